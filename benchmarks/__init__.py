@@ -1,0 +1,1 @@
+"""Timings beside peers, and trials of the defaults. Run `python -m benchmarks`."""

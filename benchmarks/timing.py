@@ -1,0 +1,27 @@
+"""Timing one call beside its peers."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+
+def seconds(call: Callable[[], Any], patience: float = 0.5) -> float:
+    """The best time of `call`, repeated until `patience` seconds are spent. Compile before timing."""
+    times: list[float] = []
+    while sum(times) < patience and len(times) < 200:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def race(
+    work: str, case: str, ours: Callable[[], Any], peers: Mapping[str, Callable[[], Any]]
+) -> list[dict[str, Any]]:
+    """One result row per peer. A ratio above 1 means that we are faster."""
+    our_time = seconds(ours)
+    peer_times = {name: seconds(call) for name, call in peers.items()}
+    return [
+        {"work": work, "case": case, "peer": name, "ours_s": our_time, "peer_s": t, "ratio": t / our_time}
+        for name, t in peer_times.items()
+    ]

@@ -1,0 +1,34 @@
+"""Sharing blocks of rows between cores, without oversubscribing them."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import joblib
+
+T = TypeVar("T")
+_physical_cores = cache(lambda: joblib.cpu_count(only_physical_cores=True))
+
+
+def thread_count() -> int:
+    """Threads one call may use: one inside another pool's thread, else `OMP_NUM_THREADS` or every core.
+
+    joblib and Dask set that variable in their worker processes.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        return 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(limit)) if limit.isdigit() else _physical_cores()
+
+
+def map_blocks(work: Callable[[int, int], T], n: int, block: int) -> list[T]:
+    """`work(start, stop)` over `range(n)`, in order. The blocks do not depend on the thread count."""
+    spans = [(start, min(start + block, n)) for start in range(0, n, block)]
+    threads = min(len(spans), thread_count()) if len(spans) > 1 else 1
+    if threads == 1:
+        return [work(*span) for span in spans]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda span: work(*span), spans))

@@ -1,0 +1,1 @@
+"""The five estimators and the baselines they are compared with."""

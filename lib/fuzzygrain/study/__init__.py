@@ -1,0 +1,1 @@
+"""Comparing methods, judging claims, and showing the results."""
