@@ -1,0 +1,109 @@
+"""Showing a notebook's figures, tables and claims, and saving them when the runner asks."""
+
+import base64
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from . import rendering, style
+from .rendering import Digits
+from .rendering import literal as literal
+
+T = TypeVar("T")
+SIZES = ("quick", "classroom", "full")
+LEDGER = ("claim", "published", "ours", "rule", "verdict")
+
+
+def say(markdown: str) -> None:
+    """Show Markdown, so that a sentence can carry a computed result. Pass users' text through `literal`."""
+    display({"text/markdown": markdown}, raw=True)
+
+
+def show(table: pd.DataFrame, *, digits: Digits = 3, markup: bool = False) -> None:
+    """Show a table that needs no number and no file, such as one step of a worked example."""
+    say(rendering.markdown_table(table, digits, markup))
+
+
+class Exhibits:
+    """The numbered exhibits of one notebook. Files are written only if `out` names a folder."""
+
+    def __init__(self, *, size: str = "classroom", out: str | Path = "") -> None:
+        if size not in SIZES:
+            raise ValueError(f"size must be one of {', '.join(SIZES)}, not {size!r}")
+        self.size = size
+        self.out = Path(out) if out else None
+        style.apply()
+        if address := os.environ.get("FUZZYGRAIN_SCHEDULER"):
+            from distributed import Client
+
+            self._client = Client(address)
+            joblib.parallel_config(backend="dask")  # outside a `with`, it lasts for the whole notebook
+
+    def pick(self, *, quick: T, classroom: T, full: T) -> T:
+        """The value for this run's size."""
+        return {"quick": quick, "classroom": classroom, "full": full}[self.size]
+
+    def figure(self, figure: Figure, number: str, caption: str, *, alt: str) -> None:
+        """Show and close `figure`; save fig_NUMBER.png and .pdf. `alt` describes it to a screen reader."""
+        image = rendering.png(figure)
+        if self.out:
+            figure.set_layout_engine("none")  # the PDF reuses the layout just computed
+            self._save(f"fig_{number}.png", image)
+            self._save(f"fig_{number}.pdf", rendering.pdf(figure))
+        plt.close(figure)
+        data = {"image/png": base64.b64encode(image).decode("ascii"), "text/plain": alt}
+        display(data, metadata={"image/png": {"alt": alt}}, raw=True)
+        say(f"**Figure {number}.** {caption}")
+
+    def table(
+        self,
+        table: pd.DataFrame,
+        number: str,
+        caption: str,
+        *,
+        digits: Digits = 3,
+        markup: bool = False,
+        shown: pd.DataFrame | None = None,
+        latex: str | None = None,
+    ) -> None:
+        """Show `table`; save table_NUMBER.csv and .tex.
+
+        The CSV always holds the numbers of `table`. `shown` replaces it on the page and in the LaTeX,
+        for cells such as "0.93 ± 0.01", and `latex` replaces the LaTeX. `digits` is one number of
+        decimals, or one per column name. With `markup`, cells may hold `$maths$` and `**bold**`.
+        """
+        shown = table if shown is None else shown
+        say(f"**Table {number}.** {caption}\n\n{rendering.markdown_table(shown, digits, markup)}")
+        if self.out:
+            self._save_csv(f"table_{number}.csv", rendering.flat(table))
+            self._save(
+                f"table_{number}.tex", (latex or rendering.latex_table(shown, digits, markup)).encode()
+            )
+
+    def claims(self, claims: Iterable[Any]) -> None:
+        """Show a list of `Claim` as the ledger; save claims.csv."""
+        ledger = pd.DataFrame(
+            [[getattr(claim, field) for field in LEDGER] for claim in claims], columns=LEDGER
+        )
+        # Five columns of sentences are unreadable as a table on a narrow page.
+        for number, row in enumerate(ledger.map(lambda text: literal(str(text))).itertuples(), start=1):
+            say(
+                f"**Claim {number}.** {row.claim}\n\n- Verdict: **{row.verdict}**\n"
+                f"- Published: {row.published}\n- Ours: {row.ours}\n- Rule: {row.rule}"
+            )
+        self._save_csv("claims.csv", ledger)
+
+    def _save_csv(self, name: str, table: pd.DataFrame) -> None:
+        self._save(name, table.to_csv(index=False, float_format="%.7g", lineterminator="\n").encode())
+
+    def _save(self, name: str, content: bytes) -> None:
+        if self.out:
+            self.out.mkdir(parents=True, exist_ok=True)
+            (self.out / name).write_bytes(content)
