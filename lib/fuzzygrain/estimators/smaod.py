@@ -1,0 +1,167 @@
+"""Sequence-based mixed attribute outlier detection (Yuan, Zhang and Feng, 2018)."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..density.counts import Neighbourhoods
+from ._columns import MISSING, as_frame, encode, read_columns
+
+WEIGHTS = ("linear", "sqrt")
+
+
+class SMAOD(OutlierMixin, BaseEstimator):
+    """Outlier detector for tables that mix numbers, text, dates and gaps.
+
+    With n rows, m columns and n_c(x) the training rows within column c's radius of x::
+
+        W(x)    = mean over c of (1 - |n_c(x)| / n)
+        NSOF(x) = W(x) * (m - 1 - (|n_last(x)| - |n_all(x)|) / n)
+
+    `n_all` holds the rows that are neighbours under every column, and `last` is the column whose
+    distinct neighbourhoods vary least in size (averaged over ties). With one column, NSOF = W.
+    A missing value is a value of its own. Radii and counts are frozen at fit.
+
+    Parameters
+    ----------
+    radius_divisor : float
+        The paper's λ. A numeric column's radius is its standard deviation divided by this.
+    contamination : float in (0, 0.5]
+        The share of training rows to call outliers. Rows tied with the cut-off all count as normal,
+        so equal rows get equal labels and fewer rows may be flagged.
+    categorical : "auto", "all", or a list of names, positions or booleans
+        Text, category and bool columns are always categorical; a list adds to them.
+    weight : "linear" or "sqrt"
+        "sqrt" puts the square root of |n_c(x)| / n into W.
+
+    Attributes
+    ----------
+    outlier_factor_ : ndarray of shape (n,)
+        NSOF of the training rows. Higher is stranger.
+    offset_ : float
+        Rows whose `score_samples` is below this are outliers.
+    is_categorical_, radii_, variances_ : ndarray of shape (m,)
+        Each column's kind, its radius in its own units (seconds for times), and the variance of the
+        sizes of its distinct neighbourhoods.
+    n_samples_fit_ : int
+        The number of training rows.
+    """
+
+    def __init__(
+        self,
+        *,
+        radius_divisor: float = 1.0,
+        contamination: float = 0.1,
+        categorical: Any = "auto",
+        weight: str = "linear",
+    ) -> None:
+        self.radius_divisor = radius_divisor
+        self.contamination = contamination
+        self.categorical = categorical
+        self.weight = weight
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the radii and score the training rows. `y` is ignored."""
+        self._check_parameters()
+        table = as_frame(X)
+        columns, encoded = read_columns(table, self.categorical)
+        validate_data(self, table, skip_check_array=True)
+        self._columns = columns
+        self.n_samples_fit_ = len(table)
+        self.is_categorical_ = np.array([column.kind == "category" for column in columns])
+        self.radii_, reach = np.zeros((2, len(columns)))
+        for c in np.flatnonzero(~self.is_categorical_):
+            single = getattr(table.iloc[:, c].dtype, "type", None) is np.float32
+            self.radii_[c], reach[c] = _radius(encoded[:, c], self.radius_divisor, single)
+        self._neighbourhoods = Neighbourhoods(encoded, reach)
+        self.variances_ = self._neighbourhoods.variances
+        self.outlier_factor_ = self._factor(None)
+        self.offset_ = float(np.quantile(-self.outlier_factor_, self.contamination))
+        return self
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Minus the NSOF of each row: higher is more normal."""
+        return -self._factor(self._encode(X))
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Negative for outliers."""
+        return self.score_samples(X) - self.offset_
+
+    def predict(self, X: Any) -> np.ndarray:
+        """-1 for an outlier and 1 for a normal row."""
+        return np.where(self.decision_function(X) < 0, -1, 1)
+
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and label the training rows without counting their neighbours again."""
+        self.fit(X)
+        return np.where(-self.outlier_factor_ < self.offset_, -1, 1)
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """What each column adds to each row's score.
+
+        `result["share"]` and `result["neighbours"]` are frames labelled like `X`. A row's shares sum to
+        1, or are all 0 if its score is. `neighbours` counts the training rows that have the same category,
+        or a value within the column's radius.
+        """
+        encoded = self._encode(X)
+        sizes = self._neighbourhoods.sizes(encoded)
+        rarity = self._rarity(sizes)
+        total = rarity.sum(axis=1, keepdims=True)
+        parts = {"share": rarity / np.where(total > 0, total, 1), "neighbours": sizes.astype(np.int64)}
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        names = [column.name for column in self._columns]
+        return pd.concat({k: pd.DataFrame(v, index=index, columns=names) for k, v in parts.items()}, axis=1)
+
+    def _encode(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        table = as_frame(X)
+        validate_data(self, table, skip_check_array=True, reset=False)
+        return encode(table, self._columns)
+
+    def _rarity(self, sizes: np.ndarray) -> np.ndarray:
+        share = sizes / self.n_samples_fit_
+        return 1 - (np.sqrt(share) if self.weight == "sqrt" else share)
+
+    def _factor(self, encoded: np.ndarray | None) -> np.ndarray:
+        sizes = self._neighbourhoods.sizes(encoded)
+        n, m = self.n_samples_fit_, sizes.shape[1]
+        # Whole numbers, or sorted terms, so that rounding does not depend on the order of the columns.
+        if self.weight == "linear":
+            weight = self._rarity(sizes.sum(axis=1, dtype=np.int64) / m)
+        else:
+            weight = self._rarity(np.sort(np.ascontiguousarray(sizes), axis=1)).mean(axis=1)
+        if m == 1:
+            return weight
+        last = np.isclose(self.variances_, self.variances_.min(), rtol=1e-10, atol=0)
+        growth = sizes[:, last].mean(axis=1) - self._neighbourhoods.joint_sizes(encoded)
+        return weight * (m - 1 - growth / n)
+
+    def _check_parameters(self) -> None:
+        if not (isinstance(self.radius_divisor, Real) and 0 < float(self.radius_divisor) < np.inf):
+            raise ValueError(f"radius_divisor must be a positive number, got {self.radius_divisor!r}.")
+        if not (isinstance(self.contamination, Real) and 0 < float(self.contamination) <= 0.5):
+            raise ValueError(f"contamination must be above 0 and at most 0.5, got {self.contamination!r}.")
+        if self.weight not in WEIGHTS:
+            raise ValueError(f"weight must be one of {WEIGHTS}, got {self.weight!r}.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _radius(values: np.ndarray, divisor: float, single_precision: bool) -> tuple[float, float]:
+    """std / λ, and the same with room for rounding: values one radius apart are always neighbours."""
+    known = values[values != MISSING]
+    size = np.abs(known).max()
+    if size == 0:
+        return 0.0, 0.0
+    unit = np.ldexp(0.5, np.frexp(size)[1])  # a power of two: divides exactly, and no square overflows
+    radius = np.std(known / unit - known.min() / unit) * unit / divisor
+    rounding = 4 * size * float(np.finfo(np.float32 if single_precision else float).eps) * (1 + 1 / divisor)
+    return radius, radius + min(rounding + 1e-12 * radius, 1e-4 * radius)
