@@ -50,8 +50,8 @@ def gather(
     ends: np.ndarray,
     index: np.ndarray,
     distance: np.ndarray,
-) -> None:
-    """List the points within each query's rank-th smallest distance, into the last four arrays.
+) -> bool:
+    """List the points within each query's rank-th smallest distance, into the last four arrays, if they fit.
 
     lower[i, j] is at most the squared distance from query i to points[columns[j]], and that distance is
     at most (lower[i, j] + margin[i]) * (1 + error).
@@ -85,6 +85,8 @@ def gather(
                 n_found += np.uint64(row[j] <= cap)
 
         first = used
+        if first + n_found > len(index):
+            return False
         for c in range(n_found):
             point = points[columns[found[c]]]
             total = 0.0
@@ -98,6 +100,7 @@ def gather(
             index[used], distance[used] = columns[found[c]], value
             used += np.uint64(value <= reach)
         ends[i] = used
+    return True
 
 
 @compiled

@@ -8,10 +8,10 @@ matrix product gives a lower bound on each remaining distance, and the few pairs
 exactly. So the results depend neither on the order of the rows nor on the BLAS or the number of threads.
 """
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
 from functools import cache
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +22,8 @@ from . import _search
 
 LIST_BUDGET = 24_000_000  # neighbour pairs kept (12 bytes each); any more are searched for again when needed
 BLOCK_BUDGET = 8_000_000  # distances that one thread holds at a time
+BOXES_FROM = 2000  # fewer locations are not worth cutting into boxes
+T = TypeVar("T")
 _controller = cache(ThreadpoolController)
 
 
@@ -52,10 +54,12 @@ class Locations:
         is_new = np.concatenate([[True], (rows[1:] != rows[:-1]).any(axis=1)])
         points = rows if is_new.all() else rows[is_new]
         n, width = points.shape
-        # Small tables are not worth cutting into boxes. Wide ones need tall blocks for a fast product.
-        self.block = max(1, min(64 if n > 2000 and width < 12 else 256, BLOCK_BUDGET // n))
+        # Narrow tables gain from small boxes, and long, wide ones from tall blocks in the product.
+        self.block = max(
+            1, min(96 if n > BOXES_FROM and width < 12 else 128 if n < 10_000 else 256, BLOCK_BUDGET // n)
+        )
         place = np.arange(n)
-        if n > 2000:
+        if n > BOXES_FROM:
             nearby = np.concatenate(_boxes(points, np.arange(n), self.block))
             points, place[nearby] = points[nearby], np.arange(n)
         self.points = points
@@ -99,8 +103,8 @@ class Neighbourhoods:
         self._prepare()
         self.radius = np.empty(len(at))
         self._allowance = LIST_BUDGET / len(at) if keep else 0
-        with self._one_blas_thread():
-            self._lists = map_blocks(self._search_and_keep, len(at), self._step)
+        effort = len(at) * len(self._among) * (at.points.shape[1] + 30)
+        self._lists = self._each_block(self._search_and_keep, worth_threads=effort > 5e7)
 
     def sum(self, values: np.ndarray, floor: np.ndarray | None = None) -> np.ndarray:
         """For each location, the sum of `values` over its neighbouring locations.
@@ -114,12 +118,7 @@ class Neighbourhoods:
             lists = self._lists[start // self._step] or self._search(start, stop)
             _search.add_up(start, *lists, values, floors, out)
 
-        if len(self.at) < 4000 and all(self._lists):  # less work than starting a thread
-            for start in range(0, len(out), self._step):
-                add(start, start + self._step)
-        else:
-            with self._one_blas_thread():
-                map_blocks(add, len(out), self._step)
+        self._each_block(add, worth_threads=len(out) > 8000 or not all(self._lists))
         return out
 
     def _prepare(self) -> None:
@@ -148,16 +147,16 @@ class Neighbourhoods:
         self._left[:, -2], self._left[:, -1] = right[:n_queries, -1], 1
         self._columns = np.arange(len(self._points), dtype=np.uint32)
         self._step = max(1, min(self.at.block, BLOCK_BUDGET // len(self._points)))
-        if len(self._points) <= 600 and n_queries <= 600:
+        if len(self._points) <= 300 and n_queries <= 300:
             self._step = n_queries
-        if len(self._points) > 2000:
+        if len(self._points) > BOXES_FROM:
             starts = self._columns[:: self._among.block]
             self._low = np.minimum.reduceat(self._points, starts)
             self._high = np.maximum.reduceat(self._points, starts)
 
     def _within_reach(self, queries: np.ndarray, slack: float) -> np.ndarray:
         """The points that might be neighbours of these queries, judging by boxes alone."""
-        if len(self._points) <= 2000:
+        if len(self._points) <= BOXES_FROM:
             return self._columns
         block = self._among.block
         below, above = queries.min(axis=0) - self._high, self._low - queries.max(axis=0)
@@ -176,33 +175,31 @@ class Neighbourhoods:
         queries, sizes = self._queries[rows], self._sizes[rows]
         columns = self._within_reach(queries, _search.ROUNDING * sizes.max())
         m = len(columns)
-        lower = self._left[rows] @ (self._right if columns is self._columns else self._right[columns]).T
+        right = self._right if columns is self._columns else self._right.take(columns, axis=0)
+        lower = self._left[rows] @ right.T
         groups = min(m, 32 * (1 + self._rank // 10))
-        work = (
-            np.empty(groups, np.float32),
-            np.empty(m),
-            np.empty(m + 1, np.uint32),
-            np.empty(m + 1, np.uint32),
-        )
-        lists = _Lists(
-            np.empty(len(queries), np.uint64), np.empty(lower.size, np.uint32), np.empty(lower.size)
-        )
-        _search.gather(
-            lower, self._margin[rows], self._error, queries, sizes, self._points, columns, self._rank,
-            *work, self.radius[rows], *lists,
-        )  # fmt: skip
-        return lists
+        found, hits = np.empty((2, m + 1), np.uint32)
+        work = np.empty(groups, np.float32), np.empty(m), found, hits
+        room = len(queries) * (self._rank + self._rank // 8 + 2) + m  # enough unless ties abound
+        while True:
+            lists = _Lists(np.empty(len(queries), np.uint64), np.empty(room, np.uint32), np.empty(room))
+            if _search.gather(
+                lower, self._margin[rows], self._error, queries, sizes, self._points, columns, self._rank,
+                *work, self.radius[rows], *lists,
+            ):  # fmt: skip
+                return lists
+            room *= 4
 
     def _search_and_keep(self, start: int, stop: int) -> _Lists | None:
-        ends, points, distances = self._search(start, stop)
-        used = int(ends[-1])
-        if used > self._allowance * (stop - start):
-            return None
-        return _Lists(ends, points[:used].copy(), distances[:used].copy())
+        lists = self._search(start, stop)
+        return lists if len(lists.points) <= self._allowance * (stop - start) else None
 
-    def _one_blas_thread(self) -> AbstractContextManager:
-        threaded = len(self.at) > self._step and thread_count() > 1
-        return _controller().limit(limits=1, user_api="blas") if threaded else nullcontext()
+    def _each_block(self, work: Callable[[int, int], T], worth_threads: bool) -> list[T]:
+        n, step = len(self.at), self._step
+        if not worth_threads or thread_count() == 1:
+            return [work(start, min(start + step, n)) for start in range(0, n, step)]
+        with _controller().limit(limits=1, user_api="blas"):
+            return map_blocks(work, n, step)
 
 
 def k_distances(X: ArrayLike, k: int, among: ArrayLike | None = None) -> np.ndarray:
