@@ -111,6 +111,6 @@ def plot_boundary(
         if margins:
             ax.contour(across, up, values, sorted(margins), colors=style.GREY, linewidths=1, linestyles="--")
     if membership is None:
-        own = getattr(model[-1] if hasattr(model, "steps") else model, "membership_", None)
+        own: Any = getattr(model[-1] if hasattr(model, "steps") else model, "membership_", ())
         membership = own if np.shape(own) == np.shape(X)[:1] else None
     return plot_points(X, y, ax=ax, membership=membership, **points)
