@@ -1,0 +1,5 @@
+"""`python -m fuzzygrain` is the `fuzzygrain` command."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,223 @@
+"""Running notebooks through papermill on this interpreter, with progress and a clean stop at Ctrl-C.
+
+Nothing is written here: a caller gets the executed notebook back, or an exception.
+"""
+
+import asyncio
+import logging
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+from tqdm import tqdm
+
+from . import CommandError, ipynb
+
+# Every failure that papermill logs is also raised.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
+
+KERNEL_ENVIRONMENT = {
+    "FUZZYGRAIN_HEADLESS": "1",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYTHONHASHSEED": "0",  # the order of a set of names
+    "SOURCE_DATE_EPOCH": "0",  # the date inside a PDF
+}
+
+
+class NotebookError(CommandError):
+    """A run that did not reach the end. `ename`, `evalue` and `traceback` are the failing cell's."""
+
+    def __init__(self, where: str, ename: str, evalue: str, traceback: Sequence[str] = ()) -> None:
+        super().__init__(": ".join(filter(None, [where, ename, evalue])))
+        self.ename, self.evalue = ename, evalue
+        self.traceback = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(traceback))
+
+
+@dataclass
+class Job:
+    """One run of a notebook. The parameters named in `keep` stay visible in the executed copy."""
+
+    name: str
+    notebook: NotebookNode
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    keep: Collection[str] = ()
+    cwd: Path | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    finish: Callable[[NotebookNode], None] | None = None
+    result: NotebookNode | None = None
+    error: Exception | None = None
+
+
+def execute(
+    path: Path,
+    parameters: Mapping[str, Any],
+    *,
+    keep: Collection[str] = (),
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    progress: bool = True,
+) -> NotebookNode:
+    """The notebook at `path`, executed in `cwd` (by default an empty folder), or a `NotebookError`."""
+    job = Job(path.stem, ipynb.read(path), parameters, keep, cwd, env or {})
+    run_jobs([job], progress=progress)
+    if job.error:
+        raise job.error
+    assert job.result is not None
+    return job.result
+
+
+def run_jobs(jobs: Sequence[Job], *, lanes: int = 1, progress: bool = True) -> None:
+    """Run `lanes` jobs at a time, and give each its `result` or its `error`.
+
+    Jobs run in threads, which Ctrl-C does not reach, so a job's `finish` is never cut short.
+    """
+    stop = threading.Event()
+    runs = [_Run(job, stop, progress) for job in jobs]
+    with ThreadPoolExecutor(lanes) as pool:
+        try:
+            futures = [pool.submit(run) for run in runs]
+            while wait(futures, timeout=1).not_done:
+                for run in runs:
+                    run.tick()
+        except KeyboardInterrupt:
+            stop.set()
+            places = "; ".join(run.where() for run in runs if run.running)
+            for run in runs:
+                run.kill()
+            raise KeyboardInterrupt(f"interrupted at {places}" if places else "interrupted") from None
+    for future in futures:
+        future.result()
+
+
+class _Run:
+    """A job in flight: which cell it is in, and its progress bar."""
+
+    def __init__(self, job: Job, stop: threading.Event, progress: bool) -> None:
+        self.job, self.stop, self.progress = job, stop, progress
+        self.running, self.cell, self.section = False, 0, ""
+        self.bar: tqdm | None = None
+        self.kernel: AsyncKernelManager | None = None
+        self.last_line = 0.0
+
+    def __call__(self) -> None:
+        if self.stop.is_set():
+            return
+        job, started = self.job, time.monotonic()
+        self.running = True
+        self.bar = tqdm(
+            desc=job.name,
+            total=len(job.notebook.cells),
+            leave=False,
+            disable=None if self.progress else True,  # None: only on a terminal
+            dynamic_ncols=True,
+            bar_format="{desc:<15} {bar:20} {n}/{total} cells {elapsed}{postfix}",
+        )
+        if self.bar.disable:
+            self.say(f"{job.name}: started")
+        try:
+            with tempfile.TemporaryDirectory(prefix="fuzzygrain-", ignore_cleanup_errors=True) as scratch:
+                result = self.execute(Path(scratch))
+            if job.finish:
+                job.finish(result)
+            job.result = result
+        except (CommandError, OSError) as error:
+            job.error = error
+        finally:
+            self.running = False
+            self.bar.close()
+        if not self.stop.is_set():
+            outcome = "failed after" if job.error else "done in"
+            self.say(f"{job.name}: {outcome} {time.monotonic() - started:.0f} s")
+
+    def execute(self, scratch: Path) -> NotebookNode:
+        job = self.job
+        (scratch / "work").mkdir()
+        # A fresh IPython profile: the user's start-up files must not change a result.
+        env = {**os.environ, **KERNEL_ENVIRONMENT, "IPYTHONDIR": str(scratch), **job.env}
+        run = self
+
+        class Kernel(AsyncKernelManager):
+            async def start_kernel(self, **options: Any) -> None:
+                # With no folders to search, "python3" is this interpreter, whatever else is registered.
+                self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+                if self.has_trait("transport_encryption"):
+                    self.transport_encryption = "auto"
+                options.update(cwd=job.cwd or scratch / "work", env=env, stdout=subprocess.DEVNULL)
+                await super().start_kernel(**options)
+                run.kernel = self
+
+        try:
+            executed = papermill.execute_notebook(
+                ipynb.with_parameters(job.notebook, job.parameters),
+                None,
+                kernel_name="python3",
+                progress_bar=False,
+                start_timeout=300,
+                kernel_manager_class=Kernel,
+                on_cell_start=self.enter,
+                coalesce_streams=True,
+                store_widget_state=False,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise NotebookError(self.where(), error.ename, error.evalue, error.traceback) from None
+        except DeadKernelError:
+            raise NotebookError(self.where(), "", "the kernel died (out of memory?)") from None
+        except RuntimeError as error:
+            raise NotebookError(self.where(), "", str(error)) from None
+        # papermill takes sys.exit() for success, though the later cells never ran.
+        if any(out.output_type == "error" for cell in executed.cells for out in cell.get("outputs", [])):
+            raise NotebookError(self.where(), "SystemExit", "the notebook stopped early")
+        kept = {name: value for name, value in job.parameters.items() if name in job.keep}
+        return ipynb.tidy(ipynb.with_parameters(executed, kept))
+
+    def enter(self, cell: NotebookNode, cell_index: int) -> None:
+        if self.stop.is_set():
+            raise NotebookError(self.where(), "", "interrupted")
+        if ipynb.INJECTED in ipynb.tags(cell):
+            return
+        self.cell += 1
+        if cell.cell_type == "markdown":
+            self.section = [self.section, *re.findall(r"^#+ +(.+)", cell.source, re.MULTILINE)][-1]
+        assert self.bar is not None
+        self.bar.set_postfix_str(self.section, refresh=False)
+        self.bar.update()
+
+    def kill(self) -> None:
+        """End the kernel and its workers. They are a process group of their own, which Ctrl-C misses."""
+        if self.kernel is not None:
+            with suppress(RuntimeError, OSError):  # it has ended already
+                asyncio.run(self.kernel.signal_kernel(signal.SIGTERM))
+
+    def where(self) -> str:
+        place = f"{self.job.name}, cell {self.cell}" if self.cell else f"{self.job.name}, before any cell"
+        return f'{place} (under "{self.section}")' if self.section else place
+
+    def tick(self) -> None:
+        """Keep the bar's clock moving through a long cell. A log file gets a line now and then."""
+        if not self.running or self.bar is None:
+            return
+        if not self.bar.disable:
+            self.bar.refresh()
+        elif time.monotonic() - self.last_line > 30:
+            self.say(f"{self.job.name}: cell {self.cell} of {len(self.job.notebook.cells)}")
+
+    def say(self, line: str) -> None:
+        self.last_line = time.monotonic()
+        if self.progress:
+            tqdm.write(line, file=sys.stderr)

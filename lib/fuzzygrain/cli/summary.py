@@ -1,0 +1,41 @@
+"""The README's summary of the claims ledgers."""
+
+import csv
+import re
+from collections import Counter
+from pathlib import Path
+
+from .publishing import write_files
+
+VERDICTS = ["holds", "partly holds", "does not hold", "cannot be tested"]
+PAPERS = {
+    "01_lof_fsvm": "LOF-FSVM",
+    "02_ifd_fsvm": "IFD-FSVM",
+    "03_grc_svdd": "GrC-SVDD",
+    "04_smaod": "SMAOD",
+}
+BLOCK = re.compile(r"(?<=<!-- claims:start -->).*?(?=<!-- claims:end -->)", re.DOTALL)
+
+
+def claims_table(root: Path) -> str:
+    """One Markdown row per ledger under `root/figures`: how many claims got each verdict."""
+    rows = [["Paper", *map(str.capitalize, VERDICTS), "Ledger"], ["---", *["--:"] * len(VERDICTS), "---"]]
+    for ledger in sorted(root.glob("figures/*/claims.csv")):
+        name = ledger.parent.name
+        with ledger.open(encoding="utf-8-sig", newline="") as file:
+            counts = Counter(row["verdict"] for row in csv.DictReader(file))
+        paper = f"[{PAPERS.get(name, name)}](notebooks/{name}.ipynb)"
+        link = f"[{counts.total()} claims](figures/{name}/claims.csv)"
+        rows.append([paper, *(str(counts[verdict]) for verdict in VERDICTS), link])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def with_summary(readme: str, root: Path) -> str:
+    return BLOCK.sub(lambda _: f"\n\n{claims_table(root)}\n\n", readme)
+
+
+def update_readme(root: Path) -> None:
+    readme = root / "README.md"
+    before = readme.read_text(encoding="utf-8")
+    if (after := with_summary(before, root)) != before:
+        write_files({readme: after.encode("utf-8")})
