@@ -1,0 +1,142 @@
+"""A delimited file or a workbook as a grid of cells, before anything is known about its layout."""
+
+import csv
+import io
+import warnings
+import zipfile
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import charset_normalizer
+import clevercsv
+
+MAX_BYTES = 250_000_000  # of a text file, or of a workbook once unpacked
+MAX_CELLS = 25_000_000
+# Offered every code page, a detector misreads a table of digits with a few accents or Chinese words.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+
+
+class TableError(ValueError):
+    """A user's table cannot be used. The message is one line that says why."""
+
+
+@dataclass
+class Grid:
+    rows: list[list[str]]  # the rows that hold anything, as typed
+    lines: list[int]  # where each starts in the file, from 1
+    delimiter: str | None = None  # None in a workbook
+    sheet: str | None = None
+    native: dict[int, tuple[Any, ...]] = field(default_factory=dict)  # a workbook's own values, by line
+    notes: list[str] = field(default_factory=list)
+
+
+def check_size(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise TableError(f"it holds more than the limit of {limit:,} {unit}. Split it, or take a sample.")
+
+
+def read_text(path: Path, encoding: str | None) -> str:
+    check_size(path.stat().st_size, MAX_BYTES, "bytes")
+    raw = path.read_bytes()
+    text = (
+        raw.decode(encoding)
+        if encoding
+        else charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
+    )
+    if text is None or "\0" in str(text):
+        raise TableError("it is not text in UTF-8, UTF-16, GBK or Windows-1252. Give its encoding.")
+    return str(text).lstrip("\ufeff").rstrip("\x1a")
+
+
+def split_text(text: str, suffix: str, delimiter: str | None) -> Grid:
+    if delimiter is None:
+        sample = "\n".join(text[:30_000].splitlines()[:200])
+        choices = [",", ";", "\t", "|"] + ([] if suffix in (".csv", ".tsv") else [" "])
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=choices)
+        if dialect is None:
+            raise TableError("its delimiter is unclear. Give the delimiter.")
+        delimiter = dialect.delimiter or ","
+    if len(delimiter) != 1:
+        raise TableError(f"the delimiter must be one character, not {delimiter!r}.")
+    source = io.StringIO(text, newline=None)
+    reader = csv.reader(
+        map(str.strip, source) if delimiter == " " else source,
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=True,
+    )
+    if delimiter != " ":
+        check_size(text.count(delimiter) + text.count("\n"), MAX_CELLS, "cells")
+    grid, line, cells = Grid([], [], delimiter), 1, 0
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                grid.rows.append(row)
+                grid.lines.append(line)
+                cells += len(row)
+                check_size(cells, MAX_CELLS, "cells")
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise TableError(f"line {line} has a quotation mark that is not closed properly ({error}).") from None
+    return grid
+
+
+def read_workbook(path: Path, sheet: str | int | None) -> Grid:
+    """The named sheet, the sheet at that position (from 0), or the first that holds a table."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes unpacked")
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # about styles and extensions that we do not need
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            pages = {page.title: page for page in book.worksheets}
+            if sheet is None:
+                grid = _first_table([page for page in pages.values() if page.sheet_state == "visible"])
+            elif sheet in pages:
+                grid = _read_sheet(pages[sheet])
+            elif isinstance(sheet, int) and 0 <= sheet < len(pages):
+                grid = _read_sheet(book.worksheets[sheet])
+            else:
+                raise TableError(f"it has no sheet {sheet!r}, only {', '.join(map(repr, pages))}.")
+    except (zipfile.BadZipFile, KeyError, ParseError):
+        raise TableError("it is not a readable .xlsx workbook: damaged, or locked by a password.") from None
+    if len(pages) > 1:
+        grid.notes.append(f"Read sheet {grid.sheet!r}, out of {', '.join(map(repr, pages))}.")
+    return grid
+
+
+def _first_table(pages: list[Any]) -> Grid:
+    """A cover sheet has a line or two of text. Failing a table, the longest list is the data."""
+    grids = [Grid([], [])]
+    for grid in map(_read_sheet, pages):
+        if sum(sum(map(bool, row)) > 1 for row in grid.rows[:100]) > 2:
+            return grid
+        grids.append(grid)
+    return max(grids, key=lambda grid: len(grid.rows))
+
+
+def _read_sheet(page: Any) -> Grid:
+    page.reset_dimensions()  # some programs record a wrong size
+    grid, cells = Grid([], [], sheet=page.title), 0
+    for line, values in enumerate(page.iter_rows(values_only=True), start=1):
+        row = [_as_text(value) for value in values]
+        while row and not row[-1].strip():
+            row.pop()
+        if row:
+            grid.rows.append(row)
+            grid.lines.append(line)
+            grid.native[line] = values[: len(row)]
+            cells += len(row)
+            check_size(cells, MAX_CELLS, "cells")
+    return grid
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)

@@ -1,0 +1,200 @@
+"""Reading a user's file as a table."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+import pandas as pd
+
+from .arff import Declared, is_arff, read_arff
+from .grid import Grid, TableError, read_text, read_workbook, split_text
+from .layout import Layout, find_table
+from .values import Column, evident_mark, is_date, is_number
+
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".arff", *WORKBOOKS)
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    header: bool | int | None = None,
+    categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+) -> pd.DataFrame:
+    """A CSV, TSV, UCI .data, KEEL .dat, ARFF or .xlsx file as a DataFrame.
+
+    Parameters
+    ----------
+    sheet : a workbook's sheet, by name or position from 0. Default: the first that holds a table.
+    header : whether there is a header row, or its line number from 1. Default: detected. Without one,
+        the columns are column_1, column_2 and so on.
+    categorical : columns to keep as text, such as codes made of digits.
+    numeric : columns to read as numbers. Any other cell in them becomes missing.
+    encoding, delimiter, decimal : detected unless given.
+
+    `attrs["notes"]` lists whatever was skipped or assumed. A KEEL file's output column comes last and is
+    named in `attrs["target"]`. Bad or ambiguous input raises `TableError`, a `ValueError`.
+    """
+    file = TableFile.open(
+        path, sheet=sheet, header=header, encoding=encoding, delimiter=delimiter, decimal=decimal
+    )
+    frame = file.frame(categorical=categorical, numeric=numeric)
+    for message in file.spoilt.values():
+        warnings.warn(
+            f"{file.path.name}: {message}; the column stays text unless listed in numeric=.", stacklevel=2
+        )
+    if file.target:
+        frame[file.target] = frame.pop(file.target)
+        frame.attrs["target"] = file.target
+    frame.attrs["notes"] = file.notes
+    return frame
+
+
+@dataclass
+class TableFile:
+    """A table with its cells as typed, so that it can be given types and still be written back intact."""
+
+    path: Path
+    grid: Grid
+    layout: Layout
+    decimal: str | None = None
+    declared: dict[str, Declared] = field(default_factory=dict)
+    target: str | None = None
+    # Found by `frame`:
+    notes: list[str] = field(default_factory=list)
+    spoilt: dict[str, str] = field(default_factory=dict)  # columns of numbers but for a few cells
+    strays: dict[str, list[int]] = field(default_factory=dict)  # rows that a numeric column lost
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        sheet: str | int | None = None,
+        header: bool | int | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+    ) -> "TableFile":
+        path = Path(path).expanduser()
+        suffix = path.suffix.lower()
+        try:
+            if decimal not in (None, ".", ","):
+                raise TableError(f"the decimal mark must be '.' or ',', not {decimal!r}.")
+            if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+                raise TableError(f"{suffix} files cannot be read. Save it as .xlsx or .csv.")
+            if suffix in WORKBOOKS:
+                grid = read_workbook(path, sheet)
+            elif sheet is not None:
+                raise TableError("only a workbook has sheets.")
+            elif is_arff(text := read_text(path, encoding)):
+                arff = read_arff(text)
+                return cls(path, Grid([], [], ","), arff.layout, ".", arff.declared, arff.target)
+            else:
+                grid = split_text(text, suffix, delimiter) if text.strip() else Grid([], [])
+            layout = find_table(grid, header)
+        except (TableError, UnicodeError, LookupError) as error:
+            raise TableError(f"{path.name}: {error}") from None
+        grid.rows = []  # the layout has the cells now
+        return cls(path, grid, layout, decimal)
+
+    def find(self, name: str) -> str:
+        """The column that `name` means, or an error that offers the nearest."""
+        names, wanted = self.layout.names, " ".join(name.split())
+        if wanted in names:
+            return wanted
+        folded = {other.casefold(): other for other in names}
+        nearest = get_close_matches(wanted.casefold(), folded, n=1, cutoff=0.5)
+        listed = ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+        hint = f"Did you mean {folded[nearest[0]]!r}?" if nearest else f"The columns are {listed}."
+        raise TableError(f"{self.path.name}: there is no column {name!r}. {hint}")
+
+    def frame(self, *, categorical: Iterable[str] = (), numeric: Iterable[str] = ()) -> pd.DataFrame:
+        as_text, as_numbers = (
+            {self.find(name) for name in ([names] if isinstance(names, str) else names)}
+            for names in (categorical, numeric)
+        )
+        layout = self.layout
+        self.notes, self.spoilt, self.strays = list(layout.notes), {}, {}
+        usual = evident_mark(layout.cells[: 1 + 5000 // len(layout.names)].ravel())
+        columns = {}
+        try:
+            if both := as_text & as_numbers:
+                raise TableError(f"column {min(both)!r} cannot be both categorical and numeric.")
+            for name, cells in zip(layout.names, layout.cells.T, strict=True):
+                column = Column(name, cells, layout.lines)
+                if name in as_text:
+                    columns[name] = column.text()
+                elif name in as_numbers:
+                    columns[name] = self._forced(column, usual)
+                elif name in self.declared:
+                    columns[name] = _as_declared(column, self.declared[name])
+                else:
+                    columns[name] = self._detected(column, usual)
+        except TableError as error:
+            raise TableError(f"{self.path.name}: {error}") from None
+        return pd.DataFrame(columns)
+
+    def _numbers(self, column: Column, usual: str | None) -> pd.Series:
+        delimiter = self.grid.delimiter
+        # Where commas separate the cells, decimals have points unless the file shows otherwise.
+        usual = usual or ("." if delimiter == "," else None)
+        point_is_decimal = delimiter is None or (delimiter != ";" and usual != ",")
+        return column.numbers(self.decimal or column.decimal_mark(usual, point_is_decimal))
+
+    def _forced(self, column: Column, usual: str | None) -> pd.Series:
+        if (dates := column.dates()) is not None:
+            return dates
+        numbers = self._numbers(column, usual)
+        if len(strays := column.strays(numbers)):
+            self.strays[column.name] = strays.tolist()
+            self.notes.append(
+                f"{len(strays)} taken as missing for being no number: {column.quote(strays[0])}."
+            )
+        return numbers
+
+    def _detected(self, column: Column, usual: str | None) -> pd.Series:
+        if not column.filled.size:  # only gaps, or only categories such as NA and None
+            text = column.text()
+            return text.astype(float) if text.isna().all() else text
+        if column.is_code():
+            return column.text()
+        sample = column.filled[:100]
+        if 2 * sum(map(is_number, sample)) >= len(sample):
+            numbers = self._numbers(column, usual)
+            strays = column.strays(numbers)
+            if not len(strays):
+                return numbers
+            if len(strays) <= max(1, 0.05 * len(numbers)) and numbers.nunique() >= 10:
+                self.spoilt[column.name] = f"{column.quote(strays[0])}, among numbers"
+        for values in (column.truth_values(), column.dates()):
+            if values is not None:
+                return values
+        if all(map(is_date, column.filled)):
+            self.notes.append(
+                f"Kept {column.name!r} as text: dates such as {sample[0]!r} can be read two ways."
+            )
+        return column.text()
+
+
+def _as_declared(column: Column, kind: Declared) -> pd.Series:
+    if kind == "number":
+        numbers = column.numbers(".")
+        if len(strays := column.strays(numbers)):
+            raise TableError(f"{column.quote(strays[0])}, which is declared numeric.")
+        return numbers
+    if kind == "date" and (dates := column.dates()) is not None:
+        return dates
+    text = column.text()
+    text = text.mask(text == "<null>")  # KEEL's other spelling of a gap
+    if isinstance(kind, list):
+        return text.astype(pd.CategoricalDtype(list(dict.fromkeys([*kind, *text.dropna().unique()]))))
+    return text
