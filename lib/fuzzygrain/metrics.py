@@ -1,0 +1,136 @@
+"""Scores for tasks with a rare class.
+
+Each takes one row of predictions and gives a number, or a stack of rows, one for each candidate of a
+search, and gives a vector. `positive` is the class of interest. Left out, it is the rarer of two classes
+(the later label on a tie); with more classes, precision, recall and F1 are then averaged over the classes.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def minority(y: ArrayLike) -> Any:
+    """The label with the fewest rows; the later label on a tie."""
+    classes, counts = np.unique(np.asarray(y), return_counts=True)
+    return classes[::-1][np.argmin(counts[::-1])]
+
+
+def accuracy(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """The share of rows predicted correctly."""
+    truth, predicted = _aligned(y_true, y_pred)
+    return _plain((predicted == truth).mean(axis=-1))
+
+
+def balanced_accuracy(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """The mean of the classes' recalls."""
+    return _plain(_recalls(y_true, y_pred).mean(axis=0))
+
+
+def g_mean(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """The geometric mean of the classes' recalls: sqrt(TPR * TNR) for two classes."""
+    recalls = _recalls(y_true, y_pred)
+    return _plain((recalls ** (1 / len(recalls))).prod(axis=0))
+
+
+def precision(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """The share of the rows called positive that are positive; 0 when none is called positive."""
+    hits, called, _ = _counts(y_true, y_pred, positive)
+    return _plain((hits / np.maximum(called, 1)).mean(axis=0))
+
+
+def recall(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """The share of the positive rows that are found."""
+    hits, _, present = _counts(y_true, y_pred, positive)
+    return _plain((hits / np.maximum(present, 1)).mean(axis=0))
+
+
+def f1(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """The harmonic mean of precision and recall."""
+    hits, called, present = _counts(y_true, y_pred, positive)
+    return _plain((2 * hits / np.maximum(called + present, 1)).mean(axis=0))
+
+
+def g_mean_pr(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> Any:
+    """sqrt(precision * recall), which the LOF-FSVM paper prints under the name G-mean."""
+    hits, called, present = _counts(y_true, y_pred, positive)
+    return _plain((hits / np.sqrt(np.maximum(called * present, 1))).mean(axis=0))
+
+
+def auc(y_true: ArrayLike, scores: ArrayLike, positive: Any = None) -> Any:
+    """The area under the ROC curve: the chance that a positive row outscores another, a tie counting half.
+
+    Scores rise towards `positive`. Without it they rise towards the later label, as `decision_function` does.
+    """
+    _, found, seen = _ranking(y_true, scores, positive)
+    positives, negatives = found[..., -1], seen[..., -1] - found[..., -1]
+    # The trapezoid rule. Tied rows share one point of the curve, so only the first of them takes a step.
+    steps = np.diff(seen - found, axis=-1, prepend=0)
+    heights = 2 * found - np.diff(found, axis=-1, prepend=0)
+    return _plain((steps * heights).sum(axis=-1) / (2 * positives * negatives))
+
+
+def average_precision(y_true: ArrayLike, scores: ArrayLike, positive: Any = None) -> Any:
+    """The precision at each positive row's score, averaged. Scores are read as in `auc`."""
+    is_positive, found, seen = _ranking(y_true, scores, positive)
+    return _plain((is_positive * found / seen).sum(axis=-1) / found[..., -1])
+
+
+ON_LABELS: dict[str, Callable[..., Any]] = {
+    score.__name__: score for score in (g_mean, g_mean_pr, precision, recall, f1, accuracy, balanced_accuracy)
+}
+ON_SCORES: dict[str, Callable[..., Any]] = {"auc": auc, "average_precision": average_precision}
+
+
+def _aligned(y_true: ArrayLike, outputs: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    truth, outputs = np.asarray(y_true), np.asarray(outputs)
+    if truth.ndim != 1 or not len(truth) or outputs.shape[-1:] != truth.shape:
+        raise ValueError(f"Labels of shape {truth.shape} do not match predictions of shape {outputs.shape}.")
+    return truth, outputs
+
+
+def _plain(value: np.ndarray) -> Any:
+    return value if np.ndim(value) else float(value)
+
+
+def _recalls(y_true: ArrayLike, y_pred: ArrayLike) -> np.ndarray:
+    truth, predicted = _aligned(y_true, y_pred)
+    right = predicted == truth
+    return np.array([right[..., truth == label].mean(axis=-1) for label in np.unique(truth)])
+
+
+def _counts(y_true: ArrayLike, y_pred: ArrayLike, positive: Any) -> np.ndarray:
+    """Hits, rows called positive and rows truly positive, for each class of interest."""
+    truth, predicted = _aligned(y_true, y_pred)
+    labels = np.unique(truth) if positive is None else [positive]
+    if len(labels) == 2:
+        labels = [minority(truth)]
+    counts = []
+    for label in labels:
+        called, present = predicted == label, truth == label
+        counts.append(np.broadcast_arrays(called[..., present].sum(-1), called.sum(-1), present.sum()))
+    return np.swapaxes(np.array(counts), 0, 1)
+
+
+def _ranking(y_true: ArrayLike, scores: ArrayLike, positive: Any) -> tuple[np.ndarray, ...]:
+    """From the top score down: is the row positive, and how many positives and rows score as high."""
+    truth, values = _aligned(y_true, np.asarray(scores, dtype=float))
+    if positive is None:
+        classes, positive = np.unique(truth), minority(truth)
+        if len(classes) > 2:
+            raise ValueError(f"With {len(classes)} classes, say which one is `positive`.")
+        values = values if positive == classes[-1] else -values
+    is_positive = truth == positive
+    if is_positive.all() or not is_positive.any():
+        raise ValueError(f"A ranking needs rows both inside and outside the class {positive}.")
+    if np.isnan(values).any():
+        raise ValueError("The scores contain NaN.")
+    order = np.argsort(-values, axis=-1)
+    values, is_positive = np.take_along_axis(values, order, axis=-1), is_positive[order]
+    n = len(truth)
+    last_tied = np.broadcast_to(np.arange(n), values.shape).copy()
+    last_tied[..., :-1][values[..., :-1] == values[..., 1:]] = n
+    last_tied = np.minimum.accumulate(last_tied[..., ::-1], axis=-1)[..., ::-1]
+    return is_positive, np.take_along_axis(is_positive.cumsum(axis=-1), last_tied, axis=-1), last_tied + 1
