@@ -13,11 +13,11 @@ from numba import types
 from numba.extending import intrinsic
 
 from .._jit import compiled
-from .._threads import map_blocks
+from .._threads import map_blocks, thread_count
 
 WORDS = 16
 LEAF = 64 * WORDS  # rows in a leaf
-BATCH = 2048  # boxes whose bit sets stay in the processor's cache together
+BATCH = 1024  # boxes whose bit sets stay in the processor's cache together
 _PAIRS = np.random.default_rng(0).random((2, 256))  # shapes the tree, never the counts
 
 
@@ -33,6 +33,7 @@ class _Node(NamedTuple):
     low: np.ndarray
     high: np.ndarray  # one past the highest rank
     halves: tuple[Any, ...] = ()
+    cut: int = 0  # the attribute that parts the halves
     ranks: np.ndarray | None = None  # in a leaf
 
 
@@ -54,17 +55,22 @@ class RankTree:
             start, stop = boxes.start.take(some, axis=1), boxes.stop.take(some, axis=1)
             found = np.zeros(len(some), dtype=np.int64)
             sets = _aligned(m * (min(LEAF, self.root.size) + 1) + BATCH)
+            longest = (stop - start).max(axis=1)
             pending = [(self.root, np.arange(len(some), dtype=np.uint32))]
             while pending:
                 node, live = pending.pop()
-                live = _sift(start, stop, live, node.low, node.high, node.size, found)
-                if len(live) and node.halves:
-                    pending += [(half, live) for half in node.halves]
-                elif len(live):
-                    _count_leaf(start, stop, live, node.low, node.high, node.ranks, sets, found)
+                if (node.high - node.low <= longest).all():
+                    whole = _swallowing(start, stop, live, node.low, node.high)
+                    found[live[whole]] += node.size
+                    live = live[~whole]
+                if len(live) and not node.halves:
+                    _count_leaf(start, stop, live, node.ranks, self.root.size, sets, found)
+                for half in node.halves if len(live) else ():
+                    c = node.cut
+                    pending.append((half, _meeting(start[c], stop[c], live, half.low[c], half.high[c])))
             counts[some] = found
 
-        map_blocks(count_some, n, min(65_536, max(8192, (n + 3) // 4)))
+        map_blocks(count_some, n, min(262_144, max(4096, n // thread_count() + 1)))
         return counts
 
 
@@ -77,21 +83,23 @@ def _grow(rows: np.ndarray, ranks: np.ndarray, own: Box) -> _Node:
     x, y = rows[(_PAIRS * len(rows)).astype(np.intp)]
     rank = ranks.take(y, axis=1)
     near = (own.start.take(x, axis=1) <= rank) & (rank < own.stop.take(x, axis=1))
+    cut = int(near.sum(axis=1).argmin())
     half = LEAF * ((len(rows) + LEAF - 1) // LEAF // 2)  # whole leaves
-    rows[:] = rows[np.argpartition(ranks[near.sum(axis=1).argmin()][rows], half)]
+    rows[:] = rows[np.argpartition(ranks[cut][rows], half)]
     left, right = _grow(rows[:half], ranks, own), _grow(rows[half:], ranks, own)
-    return _Node(len(rows), np.minimum(left.low, right.low), np.maximum(left.high, right.high), (left, right))
+    low, high = np.minimum(left.low, right.low), np.maximum(left.high, right.high)
+    return _Node(len(rows), low, high, (left, right), cut)
 
 
 def _aligned(count: int) -> np.ndarray:
     """Room for `count` bit sets, starting on a cache line."""
-    room = np.empty(count * WORDS + 8, dtype=np.uint64)
+    room = np.empty(count * WORDS + 8, dtype=np.int64)
     return room[-room.ctypes.data % 64 // 8 :][: count * WORDS].reshape(count, WORDS)
 
 
 @intrinsic
 def _popcount(context: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
 @intrinsic
@@ -107,36 +115,56 @@ def _intersect(context: Any, kept: Any, a: Any, b: Any) -> Any:
 
 
 @compiled
-def _sift(
-    start: np.ndarray,
-    stop: np.ndarray,
-    live: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    size: int,
-    found: np.ndarray,
+def _meeting(starts: np.ndarray, stops: np.ndarray, live: np.ndarray, low: int, high: int) -> np.ndarray:
+    """The live boxes whose run of one attribute meets `low <= rank < high`."""
+    kept, count = np.empty_like(live), 0
+    for i in live:
+        kept[np.uint64(count)] = i
+        count += (starts[i] < high) & (stops[i] > low)
+    return kept[:count]
+
+
+@compiled
+def _swallowing(
+    start: np.ndarray, stop: np.ndarray, live: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """The live boxes that cut through a node. Those that swallow it are credited with its size."""
-    state = np.zeros(len(live), dtype=np.uint8)  # bit 0: leaves some of the node out; bit 1: all of it
+    """Which live boxes hold all of a node."""
+    whole = np.ones(len(live), dtype=np.bool_)
     for c in range(len(low)):
         starts, stops, lowest, highest = start[c], stop[c], low[c], high[c]
         for i in range(len(live)):
-            a, b = starts[live[i]], stops[live[i]]
-            state[i] |= ((a > lowest) | (b < highest)) + 2 * ((a >= highest) | (b <= lowest))
-    cutting = np.empty_like(live)
-    kept = 0
-    for i in range(len(live)):
-        found[live[i]] += size * (state[i] == 0)
-        cutting[kept] = live[i]
-        kept += state[i] == 1
-    return cutting[:kept]
+            whole[i] &= (starts[live[i]] <= lowest) & (stops[live[i]] >= highest)
+    return whole
 
 
-@compiled(inline="always")
-def _rows_below(marks: np.ndarray, before: np.ndarray, offset: int) -> int:
-    """How many bits of `marks` are set below bit `offset`."""
-    word, bit = np.uint64(offset >> 6), np.uint64(offset & 63)
-    return before[word] + _popcount(marks[word] & ((np.uint64(1) << bit) - np.uint64(1)))
+@compiled
+def _rows_below(marks: np.ndarray, rank: int) -> int:
+    """How many of the leaf's rows lie below `rank`.
+
+    Each word of `marks` covers 32 ranks: its low half has a bit for each that is taken, and its high half
+    counts the rows in earlier words.
+    """
+    word = np.int64(marks[np.uint64(rank >> 5)])
+    return (word >> 32) + _popcount(word & ((1 << (rank & 31)) - 1))
+
+
+@compiled
+def _tabulate(ranks: np.ndarray, marks: np.ndarray, lowest: np.ndarray) -> None:
+    """For one attribute of a leaf, fill `marks` and make `lowest[k]` the set of its k lowest rows."""
+    for rank in ranks:
+        marks[rank >> 5] |= 1 << (rank & 31)
+    below = 0
+    for w in range(len(marks)):
+        taken = marks[w]
+        marks[w] = taken | below << 32
+        below += _popcount(taken)
+    words = lowest.reshape(-1)[: (len(ranks) + 1) * WORDS]
+    for w in range(len(words)):
+        words[w] = 0
+    for i in range(len(ranks)):
+        lowest[_rows_below(marks, ranks[i]) + 1, i >> 6] = 1 << (i & 63)
+    for w in range(len(ranks) * WORDS):
+        words[w + WORDS] |= words[w]
 
 
 @compiled
@@ -144,53 +172,29 @@ def _count_leaf(
     start: np.ndarray,
     stop: np.ndarray,
     live: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
     ranks: np.ndarray,
+    n: int,
     sets: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    """Credit each live box with the leaf's rows inside it."""
+    """Credit each live box with the leaf's rows inside it. `sets` is room for a batch and the tables."""
     m, size = ranks.shape
-    words = ((high - low).max() >> 6) + 1
-    marks = np.zeros((m, words), dtype=np.uint64)  # which ranks, from `low` on, are in this leaf
-    before = np.zeros((m, words), dtype=np.uint16)
-    row_at = np.empty(size, dtype=np.int64)
+    marks = np.zeros((m, (n >> 5) + 1), dtype=np.int64)
     for c in range(m):
-        for i in range(size):
-            offset = ranks[c, i] - low[c]
-            marks[c, offset >> 6] |= np.uint64(1) << np.uint64(offset & 63)
-        for w in range(1, words):
-            before[c, w] = before[c, w - 1] + _popcount(marks[c, w - 1])
-        for i in range(size):
-            row_at[_rows_below(marks[c], before[c], ranks[c, i] - low[c])] = i
-        lowest = sets[BATCH + c * (size + 1) :]
-        lowest[0] = 0
-        for k in range(size):
-            for w in range(WORDS):
-                lowest[k + 1, w] = lowest[k, w]
-            lowest[k + 1, row_at[k] >> 6] |= np.uint64(1) << np.uint64(row_at[k] & 63)
-
+        _tabulate(ranks[c], marks[c], sets[BATCH + c * (size + 1) :])
     base, step = np.int64(sets.ctypes.data), 8 * WORDS
-    ends = np.empty((2, BATCH), dtype=np.int32)
     for first in range(0, len(live), BATCH):
         batch = live[first : first + BATCH]
-        sets[: len(batch)] = ~np.uint64(0)
+        for i in range(len(batch)):
+            for w in range(WORDS):
+                sets[i, w] = -1
         for c in range(m):
-            starts, stops, mark, below, origin, span = (
-                start[c],
-                stop[c],
-                marks[c],
-                before[c],
-                low[c],
-                high[c] - low[c],
-            )
-            for i in range(len(batch)):
-                ends[0, i] = _rows_below(mark, below, max(starts[batch[i]] - origin, 0))
-                ends[1, i] = _rows_below(mark, below, min(stops[batch[i]] - origin, span))
+            starts, stops, mark = start[c], stop[c], marks[c]
             table = base + step * (BATCH + c * (size + 1))
             for i in range(len(batch)):
-                _intersect(base + step * i, table + step * ends[0, i], table + step * ends[1, i])
+                a = _rows_below(mark, starts[batch[i]])
+                b = _rows_below(mark, stops[batch[i]])
+                _intersect(base + step * i, table + step * a, table + step * b)
         for i in range(len(batch)):
             inside = 0
             for w in range(WORDS):

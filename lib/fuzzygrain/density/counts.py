@@ -6,13 +6,26 @@ attributes is then a box of ranks, and its size is the number of rows in that bo
 
 import numpy as np
 
+from .._jit import compiled
 from .._threads import map_blocks
 from ._boxes import Box, RankTree
 
 
+@compiled
 def sanc(ordered: np.ndarray, values: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each value, the run `ordered[start:stop]` of sorted values at most `radius` away from it."""
-    return ordered.searchsorted(values - radius, "left"), ordered.searchsorted(values + radius, "right")
+    """For each value, the run `ordered[start:stop]` of values at most `radius` away. Both arrays are sorted.
+
+    Both ends of the run only ever move up, so one pass finds them all.
+    """
+    start, stop = np.empty(len(values), dtype=np.int32), np.empty(len(values), dtype=np.int32)
+    a = b = 0
+    for i in range(len(values)):
+        while a < len(ordered) and ordered[a] < values[i] - radius:
+            a += 1
+        while b < len(ordered) and ordered[b] <= values[i] + radius:
+            b += 1
+        start[i], stop[i] = a, b
+    return start, stop
 
 
 def size_variance(start: np.ndarray, stop: np.ndarray) -> float:
@@ -63,6 +76,6 @@ class Neighbourhoods:
             return self._own
         start, stop = np.empty((2, *X.T.shape), dtype=np.int32)
         for c, values in enumerate(X.T):
-            order = np.argsort(values)  # binary searches run several times faster in order
+            order = np.argsort(values)
             start[c][order], stop[c][order] = sanc(self.ordered[c], values[order], self.radii[c])
         return Box(start, stop)
