@@ -1,0 +1,71 @@
+# Every target is one or two plain commands; docs/install.md lists them for systems without make.
+.DEFAULT_GOAL := help
+.PHONY: help env reproduce verify test lint lab book bench data lock
+.DELETE_ON_ERROR:
+
+ifeq ($(OS),Windows_NT)
+  PYTHON ?= python
+  BIN := Scripts
+  EXE := .exe
+else
+  PYTHON ?= python3
+  BIN := bin
+endif
+
+space := $(subst ,, )
+ACTIVE := $(subst $(space),\ ,$(subst \,/,$(CONDA_PREFIX)))
+
+# An active conda environment is used if it holds fuzzygrain, as one made from environment.yml does.
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(ACTIVE)/$(BIN)/fuzzygrain$(EXE))),)
+  PY := "$(CONDA_PREFIX)/$(if $(EXE),python.exe,bin/python)"
+  # This checkout's code, even if the environment was made from another.
+  export PYTHONPATH := $(CURDIR)/lib
+else
+  PY := ".venv/$(BIN)/python"
+  READY := .venv/ready
+  PINS := -c requirements.lock
+endif
+PIP := $(PY) -m pip install --disable-pip-version-check $(PINS)
+
+help: ## list these targets
+	@$(PYTHON) -c "import re; [print(f'make {t:<10} {s}') for t, s in re.findall(r'(?m)^(\w+):.*## (.*)', open('Makefile', encoding='utf-8').read())]"
+	@echo Pass options with ARGS, as in: make reproduce ARGS=--quick
+
+env: $(READY) ## only create the environment
+
+.venv/ready: requirements.lock pyproject.toml
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Python 3.11 or newer is needed: make PYTHON=python3.12 ...')"
+	$(if $(wildcard .venv/pyvenv.cfg),$(PY) -m ensurepip,$(PYTHON) -m venv .venv)
+	$(PIP) --prefer-binary -e ".[lab,dask,book,dev]"
+	@$(PY) -c "open('$@', 'wb').close()"
+
+reproduce: $(READY) ## run every notebook; replace figures/ and the notebooks' outputs
+	$(PY) -m fuzzygrain reproduce $(ARGS)
+
+verify: $(READY) ## rerun into a scratch folder; fail if a number moved or a verdict changed
+	$(PY) -m fuzzygrain verify $(ARGS)
+
+test: $(READY) ## the tests, with a quick run of every notebook
+	$(PY) -m pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+lint: $(READY) ## ruff on code and notebooks, mypy on the source
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+
+lab: $(READY) ## open the notebooks in JupyterLab
+	$(PY) -m jupyterlab --ServerApp.default_url=/lab/tree/notebooks $(ARGS)
+
+book: $(READY) ## build the book: build/book/index.html
+	$(PY) -m sphinx -b html -E -W --keep-going -q -c docs/book -d build/doctrees . build/book
+	@echo Open build/book/index.html
+
+bench: $(READY) ## time and score the methods beside their peers (downloads the peers and data)
+	$(PIP) --quiet -e ".[bench]"
+	$(PY) -m benchmarks $(ARGS)
+
+data: $(READY) ## rebuild data/ from its sources (downloads them)
+	$(PY) data/rebuild.py $(ARGS)
+
+lock: $(READY) ## pin what pyproject.toml newly asks for; ARGS=--upgrade moves every pin
+	$(PY) -m uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock" -o requirements.lock $(ARGS)
