@@ -108,14 +108,12 @@ def _run_method(method: Tuned, inner: Sequence[Part], outer: Part, positive: Any
     if inner and len(candidates) > 1:
         per_fold = []
         for part in inner:
-            outputs = _outputs(method.estimator, candidates, part, positive)
+            outputs = _outputs(method.estimator, candidates, part, positive, plan)
             per_fold.append(_measure(plan.scoring, part[3], *outputs, positive))
         inner_means = np.mean(per_fold, axis=0)
         choice = first_best(inner_means)
     tried = list(range(len(candidates))) if "best_on_test" in plan.protocols else [choice]
-    labels, scores = _outputs(method.estimator, [candidates[i] for i in tried], outer, positive)
-    if scores is None and plan.scoring in metrics.ON_SCORES:
-        raise ValueError(f"{plan.scoring} needs two classes, and decision_function or predict_proba.")
+    labels, scores = _outputs(method.estimator, [candidates[i] for i in tried], outer, positive, plan)
     measured = np.full((len(plan.metrics), len(candidates)), np.nan)
     measured[:, tried] = [_measure(metric, outer[3], labels, scores, positive) for metric in plan.metrics]
     row = tried.index(choice)
@@ -128,12 +126,16 @@ def _run_method(method: Tuned, inner: Sequence[Part], outer: Part, positive: Any
     }
 
 
-def _outputs(estimator: Any, candidates: list[Candidate], part: Part, positive: Any) -> tuple[Any, Any]:
+def _outputs(
+    estimator: Any, candidates: list[Candidate], part: Part, positive: Any, plan: Plan
+) -> tuple[Any, Any]:
     """Labels, and scores that rise towards the positive class."""
     X, y, X_test, _ = part
     classes = np.unique(y)
     # Copies, so that a method which writes into its input cannot change what the next one sees.
     labels, scores = sweep(estimator, X.copy(), y.copy(), X_test.copy(), candidates)
+    if scores is None and plan.scoring in metrics.ON_SCORES:
+        raise ValueError(f"{plan.scoring} needs two classes, and decision_function or predict_proba.")
     if is_outlier_detector(estimator):
         if len(classes) != 2:
             raise ValueError("An outlier detector needs two classes: the positive one marks the outliers.")
