@@ -1,0 +1,78 @@
+"""One layer of balls: an SVDD for each class in each parent, all on the same attributes."""
+
+import numpy as np
+
+from ...qp.kernels import Kernel
+from ...solver import fit_sphere
+from . import loops
+
+
+class Layer:
+    """The balls of `rows` of the table (X, y), which is sorted by class; `parent` groups those rows.
+
+    Ball b has the class `labels[b]` and describes `rows[starts[b]:starts[b + 1]]`.
+    """
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        attributes: tuple[int, ...],
+        rows: np.ndarray,
+        parent: np.ndarray,
+        C: float,
+        bandwidth: float | str,
+        solver: str,
+    ) -> None:
+        self.attributes, self.rows = np.array(attributes), rows
+        P, classes = X.take(self.attributes, axis=1).take(rows, axis=0), y[rows]
+        self.starts, self._parents = loops.arrange(classes, parent)
+        self.labels = classes[self.starts[:-1]]
+        self.gammas = _gammas(P, self.starts, bandwidth)
+        alpha = _solve(P, self.starts, self.gammas, C, solver)
+        support = alpha.nonzero()[0]
+        self.support, self.alpha, self._vectors = rows[support], alpha[support], P.take(support, axis=0)
+        self.ends = support.searchsorted(self.starts)
+        facts, self._depths = loops.survey(
+            P, self.starts, self._parents, self.gammas, alpha, float(C), support, self.ends
+        )
+        self._norms, self.radii, self.sizes, self.purities = facts[0], facts[1], facts[2], facts[3]
+
+    def children(self, impure: np.ndarray, refinement: str) -> tuple[np.ndarray, np.ndarray]:
+        """The next layer's `rows` and `parent`."""
+        places, parent = loops.pass_down(self._parents, self._depths, impure, refinement == "literal")
+        if refinement == "pool":
+            return np.sort(self.rows[places]), np.zeros_like(parent)
+        return self.rows[places], parent
+
+    def distances(self, Z: np.ndarray, balls: np.ndarray) -> np.ndarray:
+        """[ball, row]: distances to the centres of `balls`. Z is scaled, and has every attribute."""
+        Z = Z.take(self.attributes, axis=1)
+        return loops.distances(Z, self._vectors, self.alpha, self.ends, self.gammas, self._norms, balls)
+
+
+def _gammas(P: np.ndarray, starts: np.ndarray, bandwidth: float | str) -> np.ndarray:
+    if not isinstance(bandwidth, str):
+        return np.full(len(starts) - 1, float(bandwidth))
+    n, t = starts[1:] - starts[:-1], loops.spreads(P, starts)
+    t[t < 1e-12] = 1.0  # equal values have no spread; take the width of the whole range
+    if bandwidth == "paper_gamma":
+        return 1 / (n * t)
+    return (n * t) ** 2 / 2 if bandwidth == "paper_sigma" else 1 / (P.shape[1] * t**2)
+
+
+def _solve(P: np.ndarray, starts: np.ndarray, gammas: np.ndarray, C: float, solver: str) -> np.ndarray:
+    """Every row's dual coefficient in its own ball."""
+    alpha = np.zeros(len(P))
+    batch = solver == "auto" and C >= 1
+    solved = loops.enclose(P, starts, gammas, alpha) if batch else np.zeros(len(gammas), dtype=bool)
+    for b in (~solved).nonzero()[0]:
+        rows, own = P[starts[b] : starts[b + 1]], alpha[starts[b] : starts[b + 1]]
+        own[:] = 0
+        if (rows == rows[0]).all():
+            own[:] = 1 / len(rows)
+            continue
+        bound = min(C, 1.0) if C * len(rows) > 1 else 1.0  # too few rows to leave any outside
+        sphere = fit_sphere(rows, Kernel("rbf", gammas[b]), bound, tol=1e-9, backend=solver)
+        own[sphere.support] = sphere.alpha
+    return alpha
