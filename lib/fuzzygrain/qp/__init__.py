@@ -11,7 +11,7 @@ from .kernels import Kernel, feature_map
 # cvxpy takes a second to import, and a fit with the default solver never needs it.
 _HOMES = {
     "solve": "solving",
-    "MAX_ROWS": "solving",
+    "check_size": "solving",
     "svm_primal": "svm",
     "svm_dual": "svm",
     "unequal_margin_primal": "svm",
@@ -22,7 +22,7 @@ _HOMES = {
 __all__ = ["Kernel", "feature_map", *_HOMES]
 
 if TYPE_CHECKING:
-    from .solving import MAX_ROWS as MAX_ROWS
+    from .solving import check_size as check_size
     from .solving import solve as solve
     from .svdd import svdd_dual as svdd_dual
     from .svdd import svdd_primal as svdd_primal

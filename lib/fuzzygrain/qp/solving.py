@@ -1,6 +1,7 @@
 """Handing a problem to cvxpy, and reading its answer safely."""
 
 import warnings
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -23,19 +24,22 @@ def check_size(n: int) -> None:
 def solve(problem: cp.Problem) -> float:
     """Solve with Clarabel and return the optimal value, or raise `RuntimeError`.
 
-    We aim for 12 digits and accept 7. cvxpy's default for a QP, OSQP, may stop on an infeasible point.
+    cvxpy's default for a QP, OSQP, may stop on an infeasible point. We aim for 12 digits and accept 7.
+    Chasing digits that rounding has lost can wreck a good answer, so a failure is retried with fewer.
     """
-    aim = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], 1e-12)
-    accept = {f"reduced_{name}": 1e-7 for name in aim}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # that is, between the two
-        try:
-            problem.solve(solver=cp.CLARABEL, **aim, **accept)
-        except cp.SolverError as error:
-            raise RuntimeError("Clarabel found no optimum. Scale the columns, or lower C.") from error
-    if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
-        raise RuntimeError(f"Clarabel found no optimum: the problem's status is {problem.status}.")
-    return float(problem.value)
+    names, status = ("tol_gap_abs", "tol_gap_rel", "tol_feas"), ""
+    for aim in (1e-12, 1e-10, 1e-8):
+        settings: dict[str, Any] = dict.fromkeys(names, aim) | {f"reduced_{name}": 1e-7 for name in names}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Solution may be inaccurate")  # that is, between the two
+            try:
+                problem.solve(solver=cp.CLARABEL, warm_start=False, **settings)
+                status = problem.status
+            except cp.SolverError:
+                status = "numerical trouble; scale the columns, or lower C"
+        if status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+            return float(problem.value)
+    raise RuntimeError(f"Clarabel found no optimum: {status}.")
 
 
 def sides(alpha: Array, bound: Array | float) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -43,7 +43,7 @@ def svdd_primal(Phi: ArrayLike, C: float = 1.0) -> PrimalSphere:
     return PrimalSphere(value, centre, float(radius), np.asarray(xi.value))
 
 
-def svdd_dual(K: ArrayLike, C: float = 1.0) -> DualSphere:
+def svdd_dual(K: ArrayLike, C: float | Array = 1.0) -> DualSphere:
     """Maximise ΣαᵢKᵢᵢ − ΣΣ αᵢαⱼKᵢⱼ subject to Σαᵢ = 1 and 0 ≤ αᵢ ≤ C."""
     K = np.asarray(K, dtype=float)
     check_size(len(K))

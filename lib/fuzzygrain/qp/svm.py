@@ -90,7 +90,9 @@ def _primal(problem: cp.Problem, w: cp.Variable, b: cp.Variable, xi: cp.Variable
     return PrimalPlane(objective, np.asarray(w.value), np.asarray(b.value).item(), np.asarray(xi.value))
 
 
-def _dual(problem: cp.Problem, variable: cp.Variable, K: Array, y: Array, bound: Array, lam: float) -> DualPlane:
+def _dual(
+    problem: cp.Problem, variable: cp.Variable, K: Array, y: Array, bound: Array, lam: float
+) -> DualPlane:
     objective = solve(problem)
     alpha = np.clip(np.asarray(variable.value), 0, bound)
     coef = (1 + lam) / 2 * y * alpha

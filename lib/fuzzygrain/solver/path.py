@@ -1,0 +1,167 @@
+"""The dual along rising values of C, for a table whose kernel rows fit in memory.
+
+A `state` has five rows: β, the gradient, the lower and upper bounds, and the diagonal of K.
+Costs are estimated nanoseconds, never measured ones, so every run takes the same steps.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._jit import REORDER, compiled
+from .newton import Factor, add_rows, align, newton
+from .smo import FAR, Indices, choose_block, extremes, smo
+from .tiles import Array, Columns, fill_tile, load_row
+
+EPS = float(np.finfo(float).eps)
+SMO_SHARE = 0.4
+
+
+class Rows(NamedTuple):
+    """Kernel rows, each computed when first needed."""
+
+    X: Array
+    columns: Columns
+    K: Array
+    slot: Indices  # each row's place in K, or −1; the last entry counts the places in use
+    block: Array  # room for the kernel matrix of one block
+
+
+@compiled(fastmath=REORDER)
+def _fetch(rows: Rows, wanted: Indices) -> float:
+    """Compute the rows of `wanted` that are missing. Returns the cost."""
+    count, features, width = rows.columns.tiles.shape
+    first = used = rows.slot[-1]
+    loaded, values = np.zeros((len(wanted) + 3, features + 1)), np.empty(4 * width)
+    for i in wanted:
+        if rows.slot[i] < 0:
+            load_row(rows.X, i, rows.columns, loaded, used - first)
+            rows.slot[i], used = used, used + 1
+    rows.slot[-1] = used
+    for t in range(count):
+        for start in range(first, used, 4):
+            fill_tile(loaded, start - first, rows.columns, t, values)
+            for r in range(min(4, used - start)):
+                source, target = values[r * width :], rows.K[start + r, t * width :]
+                for j in range(width):
+                    target[j] = source[j]
+    return (used - first) * count * width * (1 + features / 20)
+
+
+@compiled(fastmath=REORDER)
+def solve_block(
+    factor: Factor, Q: Array, block: Indices, place: Indices, state: Array, tol: float, budget: float
+) -> float:
+    """Alternate SMO and Newton steps on a dense block until its gap is `tol`. Returns the cost.
+
+    Nobody knows in advance which will win, so SMO runs until it has cost a fair share of the factor.
+    """
+    beta, g, lo, hi, diagonal = state[0], state[1], state[2], state[3], state[4]
+    pair_cost = 40 + 0.4 * len(g)
+    spent = saved = 0.0
+    while spent < budget:
+        price = align(factor, Q, block, place, beta, lo, hi, saved / SMO_SHARE)
+        if price <= saved / SMO_SHARE:
+            spent, saved = spent + price, 0.0
+            spent += newton(factor, Q, block, place, beta, g, lo, hi, tol, min(8 * spent, budget))
+        steps = 2 + int(min(SMO_SHARE * price / 2, 2e5 + spent) / pair_cost)
+        taken = smo(Q, diagonal, beta, g, lo, hi, tol, steps)
+        spent, saved = spent + taken * pair_cost, saved + taken * pair_cost
+        if taken < steps:
+            break
+    return spent
+
+
+@compiled(fastmath=REORDER)
+def measure(state: Array, top: float) -> tuple[float, float, float]:
+    """The least gradient that can rise, the greatest that can fall, and the gradient's rounding error.
+
+    A coefficient within rounding of its bound counts as bound. Otherwise, with no free support vector,
+    it would pin the intercept to one end of its optimal interval.
+    """
+    beta, total = state[0], 0.0
+    for j in range(len(beta)):
+        total += abs(beta[j])
+    least, greatest = extremes(beta, state[1], state[2], state[3], 64 * EPS * total)
+    return least, greatest, 2 * EPS * top * total
+
+
+@compiled(fastmath=REORDER)
+def rescale(state: Array, p: Array, ratio: float) -> None:
+    """Raise C by `ratio`. Scaling β with its bounds keeps it feasible and needs no kernel value."""
+    beta, g, lo, hi = state[0], state[1], state[2], state[3]
+    capped = False
+    for j in range(len(g)):
+        capped |= (beta[j] != 0) & ((beta[j] == lo[j]) | (beta[j] == hi[j]))
+    stretch = ratio if capped else 1.0  # bounds that hold nothing back can widen with no effect
+    for j in range(len(g)):
+        beta[j], g[j] = stretch * beta[j], stretch * (g[j] + p[j]) - p[j]
+        lo[j], hi[j] = ratio * lo[j], ratio * hi[j]
+
+
+@compiled(fastmath=REORDER)
+def walk(
+    rows: Rows,
+    factor: Factor,
+    state: Array,
+    p: Array,
+    ratios: Array,
+    tol: float,
+    budget: float,
+    betas: Array,
+    reports: Array,
+) -> int:
+    """Solve, write a row of `betas` and of `reports`, raise C by the next ratio, and so on.
+
+    Returns the number of values of C finished within `budget`. `state` is then ready to go on.
+    """
+    beta, g, n = state[0], state[1], state.shape[1]
+    chosen, place = np.empty(n, np.int64), np.empty(n, np.int64)
+    slots, change = np.empty(n, np.int64), np.empty(n)
+    done, spent = 0, 0.0
+    while spent < budget:
+        least, greatest, noise = measure(state, factor.top)
+        goal = max(tol, noise)
+        if greatest - least <= goal:
+            reports[done, 0], reports[done, 1], reports[done, 2] = least, greatest, noise
+            for j in range(n):
+                betas[done, j] = beta[j]
+            done += 1
+            if done == len(betas):
+                break
+            rescale(state, p, ratios[done - 1])
+            continue
+        q = choose_block(beta, g, state[2], state[3], 48 + factor.size[0] // 4, n, chosen)
+        block = chosen[:q]
+        spent += _fetch(rows, block)
+        Q, part = rows.block[: q * q].reshape(q, q), np.empty((5, q))
+        for j in range(n):
+            place[j] = -1
+        for a in range(q):
+            place[block[a]], row = a, rows.K[rows.slot[block[a]]]
+            for b in range(q):
+                Q[a, b] = row[np.uint64(block[b])]
+            for field in range(5):
+                part[field, a] = state[field, block[a]]
+        spent += solve_block(factor, Q, block, place, part, max(goal / 2, (greatest - least) / 100), budget)
+        count = 0
+        for a in range(q):
+            if part[0, a] != beta[block[a]]:
+                slots[count], change[count] = rows.slot[block[a]], part[0, a] - beta[block[a]]
+                beta[block[a]], count = part[0, a], count + 1
+        add_rows(rows.K, slots, change, count, g)
+        spent += 2000 + 0.5 * q * q + n * (10 + 0.15 * count)
+    return done
+
+
+@compiled(fastmath=REORDER)
+def solve_dense(K: Array, state: Array, tol: float) -> bool:
+    """Solve a small dual in place from other compiled code. Returns whether it converged."""
+    n, top = len(K), 1 / FAR
+    everyone = np.empty(n, np.int64)
+    for j in range(n):
+        everyone[j], top = j, max(top, K[j, j])
+    R, columns = np.empty((n + 1, n + 1)), np.empty(n + 1, np.int64)
+    factor = Factor(R, np.empty(n + 1), np.empty(n + 1), columns, np.zeros(1, np.int64), top)
+    goal = max(tol, measure(state, top)[2])
+    return solve_block(factor, K, everyone, everyone, state, goal, 1e9) < 1e9

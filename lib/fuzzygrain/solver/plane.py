@@ -1,0 +1,99 @@
+"""The weighted SVM on the shared dual: β = yα, p = y, 0 ≤ α ≤ C s."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.exceptions import ConvergenceWarning
+
+from .. import qp
+from ..qp.kernels import Kernel
+from .dual import Dual, Solutions
+from .tiles import Array, kernel_sums, plain
+
+BACKENDS = ("auto", "cvxpy")
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The decision function Σ coefᵢ k(x, vectorᵢ) + intercept."""
+
+    kernel: Kernel
+    support: NDArray[np.intp]
+    vectors: Array
+    coef: Array
+    intercept: float
+
+    def decision(self, X: ArrayLike) -> Array:
+        return kernel_sums(self.kernel, X, self.vectors, self.coef) + self.intercept
+
+
+class Planes:
+    """SVMs on one labelled table and kernel, for any memberships and values of C."""
+
+    def __init__(
+        self, X: Array, signs: Array, kernel: Kernel, tol: float = 1e-6, backend: str = "auto"
+    ) -> None:
+        check_backend(backend, len(X))
+        self.signs, self.tol, self.backend = signs, tol, backend
+        self.origin = origin_for(kernel, X)
+        self.dual = Dual(X - self.origin, kernel)
+
+    def path(self, s: Array, Cs: Sequence[float] | Array) -> tuple[Array, Array]:
+        """The coefficients yα, one row for each of the rising `Cs`, and the intercepts."""
+        X, y, Cs = self.dual.X, self.signs, np.asarray(Cs, dtype=float)
+        if self.backend == "cvxpy":
+            K = self.dual.kernel(X)
+            answers = [qp.svm_dual(K, y, C, s) for C in Cs]
+            coef = np.array([np.where(np.isin(np.arange(len(y)), a.support), a.coef, 0) for a in answers])
+            intercepts = np.array([answer.b for answer in answers])
+        else:
+            bound = Cs[0] * s * y
+            state = self.dual.start(np.zeros(len(y)), y, np.minimum(bound, 0), np.maximum(bound, 0))
+            found = self.dual.solve(state, y, self.tol, Cs[1:] / Cs[:-1])
+            warn_unless_converged(found)
+            coef, intercepts = found.beta, -(found.least + found.greatest) / 2
+        if self.origin.any():
+            intercepts = intercepts - np.einsum("ci,i->c", coef, np.einsum("ij,j->i", X, self.origin))
+        return coef, intercepts
+
+
+def fit_plane(
+    X: ArrayLike,
+    signs: ArrayLike,
+    bounds: ArrayLike,
+    kernel: Kernel,
+    tol: float = 1e-6,
+    backend: str = "auto",
+) -> Plane:
+    """The SVM with labels `signs` (±1) and 0 ≤ αᵢ ≤ `bounds`ᵢ."""
+    X = plain(X)
+    coef, intercepts = Planes(X, plain(signs), kernel, tol, backend).path(
+        np.asarray(bounds, dtype=float), [1.0]
+    )
+    support = np.flatnonzero(coef[0])
+    return Plane(kernel, support, X[support], coef[0, support], float(intercepts[0]))
+
+
+def origin_for(kernel: Kernel, X: Array) -> Array:
+    """A linear model can be fitted around any origin, and around the mean it loses the fewest digits."""
+    return X.mean(axis=0) if kernel.name == "linear" else np.zeros(X.shape[1])
+
+
+def check_backend(backend: str, n: int) -> None:
+    """Refuse an unknown solver, or a table too large for it."""
+    if backend not in BACKENDS:
+        raise ValueError(f"solver must be one of {', '.join(BACKENDS)}; got {backend!r}.")
+    if backend == "cvxpy":
+        qp.check_size(n)
+
+
+def warn_unless_converged(found: Solutions) -> None:
+    if not found.converged.all():
+        warnings.warn(
+            "The solver could not reach its tolerance. Scale the columns (for example with MinMaxScaler), or lower C.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )

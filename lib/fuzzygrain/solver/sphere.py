@@ -1,0 +1,103 @@
+"""SVDD on the shared dual: β = α, p = ½ diag K, 0 ≤ α ≤ C, Σα = 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import qp
+from .._jit import compiled
+from ..qp.kernels import Kernel
+from .dual import Dual
+from .path import measure
+from .plane import check_backend, origin_for, warn_unless_converged
+from .tiles import Array, Expansion, plain
+
+SURFACE = 1e-11  # a row this near the surface, as a share of the largest k(x, x), is inside
+
+
+@dataclass(frozen=True)
+class Sphere:
+    """The sphere in feature space with centre Σ alphaᵢ φ(vectorᵢ)."""
+
+    kernel: Kernel
+    support: NDArray[np.intp]
+    alpha: Array
+    vectors: Array
+    radius: float
+    limit: float  # the largest squared distance that is inside: radius², and room for rounding
+    centre_norm: float  # ‖centre‖², seen from `origin`
+    origin: Array
+
+    @cached_property
+    def _products(self) -> Expansion:
+        return Expansion(self.kernel, self.vectors - self.origin, self.alpha)
+
+    def squared_distances(self, X: ArrayLike) -> Array:
+        """‖φ(x) − centre‖² for each row."""
+        X = np.asarray(X, dtype=float) - self.origin
+        return np.maximum(self.kernel.diagonal(X) - 2 * self._products(X) + self.centre_norm, 0)
+
+    def contains(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each row is inside the sphere or on its surface."""
+        return self.squared_distances(X) <= self.limit
+
+
+def fit_sphere(
+    X: ArrayLike, kernel: Kernel, C: float | Array = 1.0, tol: float = 1e-6, backend: str = "auto"
+) -> Sphere:
+    """The SVDD of the rows of `X`. `C` is one bound or a bound per row, and they must sum to at least 1.
+
+    `tol` is relative to the spread of the rows' squared distances from the centre.
+    """
+    X = plain(X)
+    n = len(X)
+    check_backend(backend, n)
+    bounds = np.full(n, C, dtype=float)
+    if not bounds.sum() >= 1 - 1e-12:
+        raise ValueError(f"With {n} rows the smallest feasible C is 1/{n} = {1 / n:.6g}.")
+    origin = origin_for(kernel, X)
+    dual = Dual(X - origin, kernel)
+    p = dual.diagonal / 2
+    if backend == "cvxpy":
+        answer = qp.svdd_dual(kernel(dual.X), bounds)
+        alpha = np.zeros(n)
+        alpha[answer.support] = answer.alpha[answer.support] / answer.alpha[answer.support].sum()
+        state = dual.start(alpha, p, np.zeros(n), bounds)
+        # Interior points stop short of their bounds.
+        state[3] = np.where(alpha >= bounds * (1 - 1e-6), alpha, bounds)
+    else:
+        state = dual.start(_far_rows_first(X, bounds), p, np.zeros(n), bounds)
+        warn_unless_converged(dual.solve(state, p, tol * np.ptp(state[1])))
+    centre_norm, squared_radius = sphere_size(state, dual.top)
+    support = np.flatnonzero(state[0])
+    limit = squared_radius + SURFACE * dual.top
+    return Sphere(
+        kernel, support, state[0, support], X[support], squared_radius**0.5, limit, centre_norm, origin
+    )
+
+
+def _far_rows_first(X: Array, bounds: Array) -> Array:
+    """A feasible α that fills the bounds of the outermost rows: most of them will stay there."""
+    offsets = X - X.mean(axis=0)
+    order = np.argsort(-np.einsum("ij,ij->i", offsets, offsets), kind="stable")
+    left = 1 - (np.cumsum(bounds[order]) - bounds[order])
+    alpha = np.empty(len(X))
+    alpha[order] = np.where(
+        left >= bounds[order] * (1 - 1e-9), bounds[order], np.where(left > 1e-12, left, 0)
+    )
+    return alpha
+
+
+@compiled
+def sphere_size(state: Array, top: float) -> tuple[float, float]:
+    """‖centre‖² and the squared radius of a solved state. A row's squared distance is ‖centre‖² − 2g.
+
+    Every row below its bound is inside. Where several radii are optimal this is the largest.
+    """
+    norm = 0.0
+    for j in range(state.shape[1]):
+        norm += state[0, j] * (state[1, j] + state[4, j] / 2)
+    least, greatest, _ = measure(state, top)
+    return norm, max(norm - 2 * min(least, greatest), 0.0)

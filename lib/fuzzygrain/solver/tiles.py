@@ -1,0 +1,182 @@
+"""Kernel values, computed four rows by one tile at a time so that they never leave the CPU cache.
+
+Every kernel here is a function of `a·b + offset(a) + offset(b)`. For the RBF kernel that is the exponent.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._jit import REORDER, compiled
+from .._threads import map_blocks
+from ..qp.kernels import Kernel
+
+Array = NDArray[np.float64]
+
+TILE = 256
+_POWER_OF_TWO = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))  # Taylor series
+_THREAD_WORK = 40_000_000  # multiplications worth handing to a thread
+
+
+class Columns(NamedTuple):
+    """Rows of a table laid out as the columns of a kernel matrix."""
+
+    tiles: Array  # (tile, feature, column in the tile), padded with zeros
+    offsets: Array  # (tile, column in the tile)
+    origin: Array  # subtracted from every row, so that ‖a‖² + ‖b‖² − 2a·b does not cancel
+    scale: float  # of a·b
+    norm_scale: float  # of ‖a‖² in the offsets
+    shift: float
+    degree: int  # 0 for the RBF kernel
+    subtract: bool  # the offsets are so large that they would cancel anyway: square the differences
+
+
+def pack(kernel: Kernel, X: Array) -> Columns:
+    """Lay out the rows of `X` for `fill_tile`."""
+    X = plain(X)
+    if kernel.name == "rbf":
+        rate = kernel.gamma / math.log(2)
+        origin, form = X.sum(axis=0) / len(X), (2 * rate, -rate, 0.0, 0)
+    elif kernel.name == "poly":
+        origin, form = (
+            np.zeros(X.shape[1]),
+            (float(kernel.gamma), 0.0, float(kernel.coef0), int(kernel.degree)),
+        )
+    else:
+        origin, form = np.zeros(X.shape[1]), (1.0, 0.0, 0.0, 1)
+    count = -(-len(X) // TILE)
+    width = -(-len(X) // (32 * count)) * 32
+    tiles, offsets = np.zeros((count, -(-X.shape[1] // 4) * 4, width)), np.zeros((count, width))
+    _transpose(X, origin, form[1], tiles, offsets)
+    if offsets.min() < -1e4:
+        return Columns(tiles, offsets, origin, 1.0, form[1], 0.0, 0, True)
+    return Columns(tiles, offsets, origin, *form, False)
+
+
+def plain(values: ArrayLike) -> Array:
+    """The one array type that the loops are compiled for."""
+    array = np.ascontiguousarray(values, dtype=np.float64)
+    return array if array.flags.writeable else array.copy()
+
+
+def kernel_sums(kernel: Kernel, A: ArrayLike, B: ArrayLike, coef: ArrayLike) -> Array:
+    """`kernel(A, B) @ coef`, without holding the matrix. `coef` may have further axes."""
+    coef = np.asarray(coef, dtype=float)
+    if len(coef) == 0:
+        return np.zeros((len(np.asarray(A)), *coef.shape[1:]))
+    return Expansion(kernel, plain(B), coef)(A)
+
+
+class Expansion:
+    """The function x ↦ Σ coefᵢ k(x, vectorᵢ), laid out once for many calls."""
+
+    def __init__(self, kernel: Kernel, vectors: Array, coef: Array) -> None:
+        self.shape = coef.shape[1:]
+        coef = coef.reshape(len(coef), -1)
+        if kernel.name == "linear":  # the sum collapses into one vector for each function
+            vectors, coef = np.einsum("ij,ik->jk", coef, vectors), np.eye(coef.shape[1])
+        self.columns = pack(kernel, vectors)
+        self.coef = np.zeros((coef.shape[1], self.columns.offsets.size))
+        self.coef[:, : len(coef)] = coef.T
+
+    def __call__(self, X: ArrayLike) -> Array:
+        X = plain(X)
+        if X.ndim != 2 or X.shape[1] != len(self.columns.origin):
+            raise ValueError(f"Expected rows of {len(self.columns.origin)} values; got shape {X.shape}.")
+        out = np.zeros((len(X), len(self.coef)))
+        tiles, offsets, origin, *form = self.columns  # a pickle may have been mapped read-only
+        columns, coef = Columns(plain(tiles), plain(offsets), plain(origin), *form), plain(self.coef)
+        row_work = offsets.size * (tiles.shape[1] + 16 + len(coef))
+        block = max(_THREAD_WORK // row_work // 64, 1) * 64
+        map_blocks(lambda start, stop: _sums(X[start:stop], columns, coef, out[start:stop]), len(X), block)
+        return out.reshape(len(X), *self.shape)
+
+
+@compiled
+def _transpose(X: Array, origin: Array, norm_scale: float, tiles: Array, offsets: Array) -> None:
+    for i in range(len(X)):
+        t, j = divmod(i, tiles.shape[2])
+        norm = 0.0
+        for k in range(X.shape[1]):
+            value = X[i, k] - origin[k]
+            tiles[t, k, j] = value
+            norm += value * value
+        offsets[t, j] = norm_scale * norm
+
+
+@compiled(fastmath=REORDER)
+def load_row(X: Array, i: int, columns: Columns, rows: Array, r: int) -> None:
+    """Put `X[i]` into `rows[r]` as `fill_tile` wants it: scaled, with its offset last."""
+    norm = 0.0
+    for k in range(X.shape[1]):
+        value = X[i, k] - columns.origin[k]
+        rows[r, k] = columns.scale * value
+        norm += value * value
+    rows[r, -1] = columns.norm_scale * norm + columns.shift
+
+
+@compiled(fastmath={"contract", "nnan", "nsz"})
+def fill_tile(rows: Array, first: int, columns: Columns, t: int, out: Array) -> None:
+    """The kernel between `rows[first:first + 4]` and tile `t`, into the flat array `out`, row by row."""
+    tile, offsets = columns.tiles[t], columns.offsets[t]
+    a0, a1, a2, a3 = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+    width = len(offsets)
+    o0, o1, o2, o3 = out[:width], out[width:], out[2 * width :], out[3 * width :]
+    p, q, r, s = a0[-1], a1[-1], a2[-1], a3[-1]
+    for j in range(width):
+        o0[j], o1[j], o2[j], o3[j] = offsets[j] + p, offsets[j] + q, offsets[j] + r, offsets[j] + s
+    # Four rows by four features: sixteen multiplications for every eight loads.
+    for k in range(0, len(tile), 4):
+        p0, p1, p2, p3 = a0[k], a0[k + 1], a0[k + 2], a0[k + 3]
+        q0, q1, q2, q3 = a1[k], a1[k + 1], a1[k + 2], a1[k + 3]
+        r0, r1, r2, r3 = a2[k], a2[k + 1], a2[k + 2], a2[k + 3]
+        s0, s1, s2, s3 = a3[k], a3[k + 1], a3[k + 2], a3[k + 3]
+        for j in range(width):
+            b0, b1, b2, b3 = tile[k, j], tile[k + 1, j], tile[k + 2, j], tile[k + 3, j]
+            o0[j] = o0[j] + p0 * b0 + p1 * b1 + p2 * b2 + p3 * b3
+            o1[j] = o1[j] + q0 * b0 + q1 * b1 + q2 * b2 + q3 * b3
+            o2[j] = o2[j] + r0 * b0 + r1 * b1 + r2 * b2 + r3 * b3
+            o3[j] = o3[j] + s0 * b0 + s1 * b1 + s2 * b2 + s3 * b3
+    if columns.subtract:
+        for i in range(4):
+            for j in range(width):
+                total = 0.0
+                for k in range(len(tile)):
+                    total += (rows[first + i, k] - tile[k, j]) ** 2
+                out[i * width + j] = columns.norm_scale * total
+    if columns.degree == 0:
+        for j in range(4 * width):  # 2 ** x, written out because a call to exp would not vectorise
+            x = min(max(out[j], -300.0), 0.0)
+            whole = np.floor(x + 0.5)
+            rest, value = x - whole, 0.0
+            for term in _POWER_OF_TWO:
+                value = value * rest + term
+            exponent = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
+            out[j] = value * np.int64(exponent).view(np.float64)
+    elif columns.degree > 1:
+        for j in range(4 * width):
+            out[j] = out[j] ** columns.degree
+
+
+@compiled(fastmath=REORDER)
+def _sums(X: Array, columns: Columns, coef: Array, out: Array) -> None:
+    count, features, width = columns.tiles.shape
+    rows, values = np.zeros((64, features + 1)), np.empty(4 * width)
+    v0, v1, v2, v3 = values[:width], values[width:], values[2 * width :], values[3 * width :]
+    for start in range(0, len(X), 64):
+        size = min(64, len(X) - start)
+        for r in range(size):
+            load_row(X, start + r, columns, rows, r)
+        for t in range(count):
+            for first in range(0, size, 4):
+                fill_tile(rows, first, columns, t, values)
+                for c in range(len(coef)):
+                    weights = coef[c, t * width :]
+                    s0 = s1 = s2 = s3 = 0.0
+                    for j in range(width):
+                        w = weights[j]
+                        s0, s1, s2, s3 = s0 + w * v0[j], s1 + w * v1[j], s2 + w * v2[j], s3 + w * v3[j]
+                    for i in range(min(4, size - first)):
+                        out[start + first + i, c] += (s0, s1, s2, s3)[i]

@@ -1,0 +1,173 @@
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris, make_classification
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+
+from fuzzygrain import FuzzySVC, qp
+from fuzzygrain.estimators.sweep import expand, separate_fits
+from fuzzygrain.memberships import LocalOutlier
+
+X, y = make_classification(120, 4, weights=[0.75], flip_y=0.1, random_state=0)
+BOTH = pytest.mark.parametrize("solver", ["auto", "cvxpy"])
+
+
+def decisions(model, X=X):
+    return pytest.approx(model.decision_function(X), abs=1e-4)
+
+
+@BOTH
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
+def test_given_memberships_match_libsvm(kernel, solver):
+    s = np.random.default_rng(0).uniform(0.1, 1, len(y))
+    model = FuzzySVC(C=3, kernel=kernel, membership=s, solver=solver).fit(X, y)
+    libsvm = SVC(C=3, kernel=kernel, tol=1e-9).fit(X, y, sample_weight=s)
+    assert model.decision_function(X) == pytest.approx(libsvm.decision_function(X), abs=1e-3)
+    assert model.support_.tolist() == sorted(libsvm.support_)
+    assert model.decision_function(X) == pytest.approx(
+        model.kernel_(X, model.support_vectors_) @ model.dual_coef_[0] + model.intercept_[0]
+    )
+
+
+@BOTH
+def test_support_indexes_the_callers_rows_after_zero_memberships(solver):
+    x, labels = np.array([[9], [8], [0], [1], [3], [4]]), [0, 0, 0, 0, 1, 1]
+    model = FuzzySVC(C=10, kernel="linear", membership=[0, 0, 1, 1, 1, 1], solver=solver).fit(x, labels)
+    assert model.support_.tolist() == [3, 4]
+    assert model.predict(x[2:]).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("membership", "message"),
+    [
+        ([1, 1, 0, 0], "0 for every row of class 'b'"),
+        ([1, -1, 1, 1], "negative for a row of class 'a'"),
+        ([1, 1, np.nan, 1], "NaN or infinite for a row of class 'b'"),
+        ([1, 1, 1], "wrong length"),
+        (lambda X, y: [1, 1], "wrong length: classes 'a' and 'b'"),
+    ],
+)
+def test_a_bad_membership_names_cause_and_class(membership, message):
+    with pytest.raises(ValueError, match=message):
+        FuzzySVC(membership=membership).fit(X[:4], list("aabb"))
+
+
+@pytest.mark.parametrize(
+    "bad", [{"C": 0}, {"gamma": "big"}, {"margin_ratio": -1}, {"solver": "x"}, {"kernel": "x"}]
+)
+def test_a_bad_parameter_is_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        FuzzySVC(**bad).fit(X, y)
+
+
+def test_one_class_is_named():
+    with pytest.raises(ValueError, match="one class, 'a'"):
+        FuzzySVC().fit(X[:3], list("aaa"))
+
+
+@pytest.mark.parametrize("membership", ["lof_balanced", "lof", "mutual_distance"])
+@pytest.mark.parametrize(("names", "sign"), [(["a", "b"], 1), (["z", "b"], -1), ([True, False], -1)])
+def test_label_names_and_row_order_do_not_matter(membership, names, sign):
+    order = np.random.default_rng(0).permutation(len(y))
+    model = FuzzySVC(membership=membership, margin_ratio=0.6)
+    renamed = sign * model.fit(X[order], np.array(names)[y][order]).decision_function(X)
+    assert renamed == decisions(model.fit(X, y))
+
+
+def test_nearly_balanced_classes_do_not_flip_the_default():
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(size=(201, 2)), rng.normal(size=(200, 2)) + 1
+    truth = np.repeat([0, 1], 2000)
+    new = rng.normal(size=(4000, 2)) + truth[:, None]
+    tasks = [(np.vstack([first[:n], second]), np.repeat([0, 1], [n, 200])) for n in (201, 199)]
+    more, fewer = (FuzzySVC().fit(*task).predict(new) for task in tasks)
+    assert np.mean(more == fewer) > 0.98
+    assert np.mean(more == truth) == pytest.approx(SVC().fit(*tasks[0]).score(new, truth), abs=0.015)
+
+
+@BOTH
+@pytest.mark.parametrize("seed", range(6))
+def test_with_no_free_support_vector_the_intercept_is_the_midpoint(solver, seed):
+    X, y = make_classification(60 + 7 * seed, 4, weights=[0.8], random_state=seed)
+    model = FuzzySVC(C=1e-3, membership="balanced", solver=solver).fit(X, y)
+    f = model.kernel_(X) @ (1e-3 * model.membership_ * (2 * y - 1))  # every row is at its bound
+    assert model.intercept_[0] == pytest.approx(
+        ((1 - f[y == 1]).min() + (-1 - f[y == 0]).max()) / 2, abs=1e-6
+    )
+
+
+def test_margin_ratio_solves_the_unequal_margin_primal():
+    model = FuzzySVC(C=5, membership="mutual_distance", margin_ratio=0.4).fit(X, y)
+    Phi = qp.feature_map(model.kernel_(X))
+    primal = qp.unequal_margin_primal(Phi, np.where(y == 0, 1, -1), 5, model.membership_, 0.4)
+    assert -(Phi @ primal.w + primal.b) == decisions(model)
+
+
+def test_three_classes_match_svc_and_each_pair_finds_its_minority():
+    X, y = (part[np.r_[0:20, 50:100, 100:135]] for part in load_iris(return_X_y=True))
+    plain = FuzzySVC(membership="uniform").fit(X, y)
+    assert SVC(tol=1e-9).fit(X, y).decision_function(X) == decisions(plain, X)
+    model = FuzzySVC(membership="lof", gamma=0.5, margin_ratio=0.5).fit(X, y)
+    for k, pair in enumerate([(0, 1), (0, 2), (1, 2)]):
+        rows = np.isin(y, pair)
+        alone = FuzzySVC(**model.get_params()).fit(X[rows], y[rows])
+        together = model.kernel_(X, model.support_vectors_) @ model.dual_coef_[k] + model.intercept_[k]
+        assert together == decisions(alone, X)
+
+
+def test_weight_zero_leaves_the_row_out():
+    weights = np.where(np.arange(len(y)) % 3, 2.0, 0.0)
+    kept = np.flatnonzero(weights)
+    weighted, cut = FuzzySVC().fit(X, y, weights), FuzzySVC(C=2).fit(X[kept], y[kept])
+    assert weighted.decision_function(X) == decisions(cut)
+    assert weighted.support_.tolist() == kept[cut.support_].tolist()
+
+
+@pytest.mark.parametrize(
+    "table",
+    [np.vstack([X[:20], X[:20]]), np.c_[X[:40], np.ones(40)], X[:40].astype("float32"), np.tile(X[:40], 15)],
+    ids=["opposite labels", "constant column", "float32", "wide"],
+)
+def test_degenerate_tables_reach_the_optimum_of_cvxpy(table):
+    labels = np.repeat([0, 1], [22, 18])
+    reference = FuzzySVC(C=10, solver="cvxpy").fit(table, labels)
+    assert FuzzySVC(C=10).fit(table, labels).decision_function(table) == decisions(reference, table)
+
+
+def test_large_columns_with_a_linear_kernel_converge_or_say_to_scale():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        large = FuzzySVC(kernel="linear", membership="uniform").fit(1e4 * X, y)
+    w = large.dual_coef_[0] @ large.support_vectors_
+    loss = w @ w / 2 + np.maximum(1 - (2 * y - 1) * large.decision_function(1e4 * X), 0).sum()
+    assert loss == pytest.approx(np.abs(large.dual_coef_).sum() - w @ w / 2, rel=1e-4)
+    with pytest.warns(ConvergenceWarning, match="Scale the columns"):
+        FuzzySVC(kernel="linear", C=1e4).fit(1e8 * X, y)
+
+
+def test_cvxpy_refuses_a_large_table_at_once():
+    with pytest.raises(ValueError, match='at most 3,000 rows.*solver="auto"'):
+        FuzzySVC(solver="cvxpy").fit(np.zeros((200_000, 1)), np.arange(200_000) % 2)
+
+
+@pytest.mark.parametrize("labels", [y, np.array(list("abc"))[y + (X[:, 0] > 1)]], ids=["two", "three"])
+def test_sweep_equals_separate_fits(labels):
+    grid = {"C": [8, 0.5, 8], "gamma": [1.0, "scale"], "margin_ratio": [1, 0.5]}
+    candidates = expand([{**grid, "membership": ["lof", "mutual_distance"]}, {"membership__k": [2, 9]}])
+    model = FuzzySVC(membership=LocalOutlier())
+    (labels_a, scores_a), (labels_b, scores_b) = (
+        sweep(model, X, labels, X + 0.1, candidates) for sweep in (FuzzySVC.sweep, separate_fits)
+    )
+    assert np.array_equal(labels_a, labels_b)
+    assert scores_a is scores_b is None or scores_a == pytest.approx(scores_b, abs=1e-4)
+
+
+def test_a_fitted_model_pickles_and_keeps_no_view_of_the_table():
+    table = X.copy()
+    model = FuzzySVC().fit(table, y)
+    before = model.decision_function(X)
+    table[:] = 0
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).decision_function(X), before)
