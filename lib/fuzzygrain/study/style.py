@@ -30,7 +30,7 @@ METHODS = {
     "after FSVM-SVDD": OLIVE,
     "after Zhang": BROWN,
     "constant 0.269": INK,
-    "shuffled LOF": TEAL,
+    "shuffled LOF": ORANGE,
     "balanced weights": INDIGO,
     "balanced LOF": VERMILION,
     "class-weighted SVC": INDIGO,
