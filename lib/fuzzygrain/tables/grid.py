@@ -46,8 +46,10 @@ def read_text(path: Path, encoding: str | None) -> str:
         if encoding
         else charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
     )
-    if text is None or "\0" in str(text):
+    if text is None:
         raise TableError("it is not text in UTF-8, UTF-16, GBK or Windows-1252. Give its encoding.")
+    if "\0" in str(text):
+        raise TableError("it holds NUL bytes, so it is damaged, not text, or in need of its encoding.")
     return str(text).lstrip("\ufeff").rstrip("\x1a")
 
 

@@ -47,6 +47,9 @@ def find_table(grid: Grid, header: bool | int | None) -> Layout:
         typed = _join(typed, rows[first])
         notes.append(f"Joined {_span(lines[start : first + 1])} into one header.")
         first += 1
+    elif header is None and len(rows) > first + 1 and not "".join(rows[first]).strip("-–—=: "):
+        notes.append(f"Skipped {_span([lines[first]])}: only dashes under the header.")
+        first += 1
 
     stop = len(rows)
     while stop > first + 1 and shape.is_footer(rows[stop - 1], lines[stop - 1] - lines[stop - 2] > 1):

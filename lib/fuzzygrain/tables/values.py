@@ -78,10 +78,12 @@ def _plain_numbers(cells: np.ndarray) -> np.ndarray | None:
 
 
 def _bare(cell: str) -> str:
-    """Without a currency sign, full-width digits or an accountant's brackets."""
+    """Without a currency sign, full-width digits or an accountant's brackets or trailing minus."""
     cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if cell.startswith("(") and cell.endswith(")"):
         cell = "-" + cell[1:-1]
+    elif cell.endswith("-"):
+        cell = "-" + cell[:-1]
     return CURRENCY.sub(lambda found: found[1] or "", cell)
 
 
