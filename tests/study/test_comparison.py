@@ -1,4 +1,5 @@
 import pickle
+import time
 
 import numpy as np
 import pandas as pd
@@ -146,8 +147,8 @@ def test_a_method_that_writes_into_its_input_harms_no_other():
 
 def test_progress_is_shown(capsys, monkeypatch):
     monkeypatch.delenv("FUZZYGRAIN_HEADLESS", raising=False)
-    run({"nb": GaussianNB()}, progress=True)
-    assert "0/3" in capsys.readouterr().err
+    run({"nb": GaussianNB()}, progress=True, alter=lambda X, y, rng: time.sleep(0.7) or (X, y))
+    assert "3/3" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

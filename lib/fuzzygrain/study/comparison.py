@@ -9,8 +9,8 @@ from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import clone, is_regressor
-from tqdm.auto import tqdm
 
+from .._progress import progress_bar
 from ..estimators.sweep import Grid
 from . import cache as store
 from .datasets import Alter, Dataset, checked, gather
@@ -63,7 +63,7 @@ def compare(
     cache : folder
         Keeps each finished fold, so that an interrupted or extended comparison does only what is missing.
     progress : bool
-        Show a progress bar.
+        Show a bar once the run has taken two seconds.
     grid : dict of lists
         The grid for bare memberships; by default the LOF-FSVM paper's 16 values of C by 16 of gamma.
     protocols : sequence of str
@@ -149,26 +149,18 @@ def _run(
         delayed(_work)(tables[name], name, fold, {m: methods[m] for m in labels}, plan)
         for name, fold, labels in jobs
     )
-    quiet = not progress or bool(os.environ.get("FUZZYGRAIN_HEADLESS"))
+    if not jobs:
+        return done
     with (
-        tqdm(
-            total=len(folds) * len(methods),
-            initial=len(done),
-            desc="compare",
-            unit="fold",
-            leave=False,
-            disable=quiet,
-        ) as bar,
         thread_pools().limit(limits=1, user_api="blas"),  # workers that are threads share these pools
         Parallel(n_jobs, return_as="generator_unordered", batch_size=1) as workers,
     ):
-        # Only this process writes to the cache, so workers on other machines need no shared disk.
-        for finished in workers(calls) if jobs else ():
-            for unit, outcome in finished.items():
-                done[unit] = outcome
-                if folder is not None:
+        for finished in progress_bar(workers(calls), len(jobs), "compare", progress):
+            done.update(finished)
+            # Only this process writes to the cache, so workers on other machines need no shared disk.
+            if folder is not None:
+                for unit, outcome in finished.items():
                     store.save(folder, keys[unit], outcome)
-            bar.update(len(finished))
     return done
 
 
