@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import convolve1d
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer
@@ -25,6 +26,10 @@ from .sweep import Candidate, expand, first_best
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
+# The default grid, chosen with the other defaults on tasks cut from the bundled tables.
+CS = tuple(2.0**k for k in range(-3, 10, 2))
+GAMMA_FACTORS = tuple(2.0**k for k in range(-6, 3, 2))
+
 # Scores computed for all candidates at once. The rest go through scikit-learn's scorers, one model at a time.
 _ON_LABELS = {
     name: metrics.ON_LABELS[name] for name in ("g_mean", "g_mean_pr", "accuracy", "balanced_accuracy")
@@ -39,12 +44,17 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    Cs : sequence of float
+    Cs : sequence of float or None
+        `None` tries 1/8 to 512, in steps of a factor of 4.
     gammas : sequence of float or None
         `None` tries multiples of scikit-learn's `"scale"`, from 1/64 to 4.
     memberships : sequence
         Names, functions or `Membership` instances.
     margin_ratios : sequence of float
+    smoothing : bool or "auto"
+        Judge each candidate half by its own score and half by the scores around it along C, gamma and the
+        margin ratio. With few minority rows the single highest score is often luck. `"auto"` does so unless
+        `Cs` or `gammas` is given, in which case the highest score wins, as in `GridSearchCV`.
     cv : int, splitter or iterable of splits
         As in scikit-learn. A number of folds is lowered to the size of the smallest class.
     scoring : str or callable
@@ -59,16 +69,18 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     best_params_, best_score_, best_index_, best_estimator_, cv_results_, n_splits_
-        As in `GridSearchCV`, without the timings.
+        As in `GridSearchCV`, without the timings. With smoothing, `best_index_` has the highest
+        `cv_results_["smoothed_test_score"]`, and `best_score_` is that candidate's own mean score.
     """
 
     def __init__(
         self,
         *,
-        Cs: Sequence[float] = (0.25, 1.0, 4.0, 16.0, 64.0, 256.0),
+        Cs: Sequence[float] | None = None,
         gammas: Sequence[float | str] | None = None,
-        memberships: Sequence[MembershipLike] = ("lof_balanced", "balanced", "class_centre_balanced", "lof"),
-        margin_ratios: Sequence[float] = (1.0, 0.8, 0.6),
+        memberships: Sequence[MembershipLike] = ("lof_balanced", "balanced", "lof"),
+        margin_ratios: Sequence[float] = (1.0, 0.7, 0.5, 0.35, 0.2),
+        smoothing: bool | str = "auto",
         cv: Any = 5,
         scoring: str | Callable[..., float] | None = "g_mean",
         n_jobs: int | None = None,
@@ -82,6 +94,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         self.gammas = gammas
         self.memberships = memberships
         self.margin_ratios = margin_ratios
+        self.smoothing = smoothing
         self.cv = cv
         self.scoring = scoring
         self.n_jobs = n_jobs
@@ -95,18 +108,23 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         """Score every candidate, then refit the best. `groups` goes to the splitter."""
         table, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
+        if self.smoothing not in (True, False, "auto"):
+            raise ValueError(f"smoothing must be True, False or 'auto'; got {self.smoothing!r}.")
         splits, candidates = self._splits(table, labels, groups), self._candidates(table)
         model = FuzzySVC(kernel=self.kernel, degree=self.degree, coef0=self.coef0, tol=self.tol)
         scores = self._scores(model, table, labels, splits, candidates)
 
         mean = scores.mean(axis=0)
-        self.best_index_, self.n_splits_ = first_best(mean), len(splits)
+        smooth = self.Cs is None and self.gammas is None if self.smoothing == "auto" else self.smoothing
+        merit = self._smoothed(mean, candidates) if smooth else mean
+        self.best_index_, self.n_splits_ = first_best(merit), len(splits)
         self.best_params_, self.best_score_ = candidates[self.best_index_], float(mean[self.best_index_])
         self.cv_results_ = {
             "params": candidates,
             **{f"param_{name}": [c[name] for c in candidates] for name in candidates[0]},
             **{f"split{k}_test_score": row for k, row in enumerate(scores)},
             "mean_test_score": mean,
+            **({"smoothed_test_score": merit} if smooth else {}),
             "std_test_score": scores.std(axis=0),
             "rank_test_score": rankdata(-np.nan_to_num(mean, nan=-np.inf).round(12), method="min").astype(
                 int
@@ -128,10 +146,11 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
 
     def _candidates(self, X: Array) -> list[Candidate]:
         gammas: Any = (
-            gamma_value("scale", X) * 4.0 ** np.arange(-3, 2) if self.gammas is None else self.gammas
+            gamma_value("scale", X) * np.array(GAMMA_FACTORS) if self.gammas is None else self.gammas
         )
+        Cs = CS if self.Cs is None else self.Cs
         grid = {
-            "C": self.Cs,
+            "C": Cs,
             "gamma": gammas,
             "membership": self.memberships,
             "margin_ratio": self.margin_ratios,
@@ -139,11 +158,20 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         for name, values in grid.items():
             if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
                 raise ValueError(f"{name}s must be a list of at least one value; got {values!r}.")
-        grid["C"] = np.unique(self.Cs).tolist()
+        grid["C"] = np.unique(Cs).tolist()
         grid["gamma"] = sorted({gamma_value(gamma, X) for gamma in gammas})[
             : 1 if self.kernel == "linear" else None
         ]
         return expand(grid)
+
+    def _smoothed(self, mean: Array, candidates: list[Candidate]) -> Array:
+        shape = (len({c["C"] for c in candidates}), -1, len(self.memberships), len(self.margin_ratios))
+        rising = np.argsort(self.margin_ratios, kind="stable")
+        around = mean.reshape(shape)[..., rising]
+        for axis in (0, 1, 3):  # memberships have no order, and so no neighbours
+            around = convolve1d(around, [0.25, 0.5, 0.25], axis=axis, mode="nearest")
+        around = around[..., np.argsort(rising)].ravel()
+        return np.where(np.isnan(around), mean, (mean + around) / 2)
 
     def _splits(self, X: Array, y: NDArray[Any], groups: ArrayLike | None) -> list[Split]:
         classes, counts = np.unique(y, return_counts=True)
@@ -161,7 +189,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         self, model: FuzzySVC, X: Array, y: NDArray[Any], splits: list[Split], candidates: list[Candidate]
     ) -> Array:
         """The score of each candidate (columns) on each split (rows)."""
-        # A task computes its memberships once, so cut the gammas only as finely as the workers and the bar need.
+        # A task computes its memberships once, so cut the gammas only as finely as workers and the bar need.
         gammas = np.unique([c["gamma"] for c in candidates], return_inverse=True)[1]
         parts = min(gammas.max() + 1, len(X) if len(X) > MEMORY_ROWS else effective_n_jobs(self.n_jobs))
         shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
