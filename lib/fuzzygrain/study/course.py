@@ -54,6 +54,8 @@ def _fault(answer: Any, expected: Any, tol: float) -> str:
     right = np.isclose(answer, expected, rtol=tol, atol=tol) if numeric else answer == expected
     if np.all(right):
         return ""
+    if expected.ndim == 0 and expected.dtype.kind == "b":
+        return "That does not do it yet."
     if answer.ndim == 0:
         return f"The answer is not {answer.item():{'.4g' if numeric else ''}}."
     return f"{np.sum(~right)} of {right.size} values are wrong."
@@ -103,12 +105,15 @@ def sliders(draw: Callable[..., Any], **specs: tuple | list) -> None:
     A spec is `(low, high, step)` or a list of values. Each slider starts at the argument's default.
     """
     labels = {name: {"lam": "λ", "gamma": "γ", "delta": "δ"}.get(name, name) for name in specs}
+    defaults = inspect.signature(draw).parameters
     if os.environ.get("FUZZYGRAIN_HEADLESS"):
+        # Build the picture once, so that a headless run still finds a broken slider.
+        unset = [name for name in specs if defaults[name].default is inspect.Parameter.empty]
+        plt.close(draw(**{name: specs[name][0] for name in unset}))
         say(f"*Run this cell in JupyterLab to drag {' and '.join(labels.values())}.*")
         return
     import ipywidgets
 
-    defaults = inspect.signature(draw).parameters
     controls = {name: _slider(labels[name], spec, defaults[name].default) for name, spec in specs.items()}
     picture = ipywidgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
     problem = ipywidgets.Label()

@@ -40,10 +40,11 @@ def plot_points(
     """
     points, ax = _two_columns(X), ax or plt.gca()
     labels = np.zeros(len(points)) if y is None else np.asarray(y)
-    area = np.full(len(points), 26.0)
+    area = np.full(len(points), 30.0)
     if membership is not None:
         weights = np.asarray(membership, dtype=float)
-        area = np.maximum(70 * weights / weights.max(), 2)  # a row of weight 0 stays visible as a dot
+        area = weights * min(30 / weights.mean(), 100 / weights.max())
+        area = np.maximum(area, 4)  # a row of weight 0 stays visible as a dot
     handles = []
     for index, label in enumerate(np.unique(labels)):
         rows, marker = labels == label, style.MARKERS[index % len(style.MARKERS)]

@@ -53,8 +53,8 @@ def literal(text: str) -> str:
 def _cell(value: Any, digits: int) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        return f"{value:z.{digits}f}".replace("-", "−")
+    if isinstance(value, Real):
+        return (str(value) if isinstance(value, Integral) else f"{value:z.{digits}f}").replace("-", "−")
     return " ".join(str(value).split())
 
 
@@ -87,8 +87,7 @@ def latex_table(table: pd.DataFrame, digits: Digits = 3, markup: bool = False) -
     """A booktabs `tabular`, to be `\\input` into a `table` with the writer's own caption."""
     rows, numeric = _cells(table, digits)
     convert = _latex_markup if markup else escape
-    # The braces stop the previous row's \\ from reading a leading [ or * as its own argument.
-    lines = [re.sub(r"^(?=[\[*])", "{}", " & ".join(map(convert, row))) + r" \\" for row in rows]
+    lines = [" & ".join(map(convert, row)) + r" \\" for row in rows]
     columns = "".join("r" if right else "l" for right in numeric)
     body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
     return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
