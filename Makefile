@@ -46,7 +46,7 @@ verify: $(READY) ## rerun into a scratch folder; fail if a number moved or a ver
 	$(PY) -m fuzzygrain verify $(ARGS)
 
 test: $(READY) ## the tests, with a quick run of every notebook
-	$(PY) -m pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(PY) -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(READY) ## ruff on code and notebooks, mypy on the source
 	$(PY) -m ruff check .
@@ -67,5 +67,6 @@ bench: $(READY) ## time and score the methods beside their peers (downloads the 
 data: $(READY) ## rebuild data/ from its sources (downloads them)
 	$(PY) data/rebuild.py $(ARGS)
 
-lock: $(READY) ## pin what pyproject.toml newly asks for; ARGS=--upgrade moves every pin
+# Not after $(READY): a new requirement may be at odds with the old lock.
+lock: ## pin what pyproject.toml newly asks for; ARGS=--upgrade moves every pin
 	$(PY) -m uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock" -o requirements.lock $(ARGS)

@@ -3,7 +3,6 @@
 Nothing is written here: a caller gets the executed notebook back, or an exception.
 """
 
-import asyncio
 import logging
 import os
 import re
@@ -23,6 +22,7 @@ from typing import Any
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from tqdm import tqdm
@@ -153,7 +153,7 @@ class _Run:
         run = self
 
         class Kernel(AsyncKernelManager):
-            async def start_kernel(self, **options: Any) -> None:
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 # With no folders to search, "python3" is this interpreter, whatever else is registered.
                 self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
                 if self.has_trait("transport_encryption"):
@@ -202,7 +202,7 @@ class _Run:
         """End the kernel and its workers. They are a process group of their own, which Ctrl-C misses."""
         if self.kernel is not None:
             with suppress(RuntimeError, OSError):  # it has ended already
-                asyncio.run(self.kernel.signal_kernel(signal.SIGTERM))
+                run_sync(self.kernel.signal_kernel)(signal.SIGTERM)
 
     def where(self) -> str:
         place = f"{self.job.name}, cell {self.cell}" if self.cell else f"{self.job.name}, before any cell"

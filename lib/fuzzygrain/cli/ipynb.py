@@ -63,6 +63,12 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
+def alt_text(output: NotebookNode) -> str | None:
+    """The description saved with a picture; None if the output is not a picture."""
+    kinds = [kind for kind in output.get("data", {}) if kind.startswith("image/")]
+    return output.metadata.get(kinds[0], {}).get("alt", "") if kinds else None
+
+
 def checksum(notebook: NotebookNode) -> str:
     """Changes when any cell is edited, and not when one is run."""
     return _digest("\0".join(cell.source for cell in notebook.cells))

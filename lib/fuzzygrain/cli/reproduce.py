@@ -19,6 +19,7 @@ from .execution import Job, run_jobs
 LANES = 2
 # Sums come out the same, to the last bit, however many cores there are.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+CLUSTER_TIMEOUT = 10  # seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -136,7 +137,7 @@ def _check_cluster(address: str) -> None:
     except ImportError:
         raise CommandError('--scheduler needs Dask: pip install ".[dask]" in the checkout') from None
     try:
-        with Client(address, timeout=10, set_as_default=False) as client:
+        with Client(address, timeout=CLUSTER_TIMEOUT, set_as_default=False) as client:
             workers = client.nthreads()
     except OSError:
         raise CommandError(f"no Dask scheduler answers at {address}") from None

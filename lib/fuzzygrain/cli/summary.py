@@ -7,7 +7,6 @@ from pathlib import Path
 
 from .publishing import write_files
 
-VERDICTS = ["holds", "partly holds", "does not hold", "cannot be tested"]
 PAPERS = {
     "01_lof_fsvm": "LOF-FSVM",
     "02_ifd_fsvm": "IFD-FSVM",
@@ -19,6 +18,8 @@ BLOCK = re.compile(r"(?<=<!-- claims:start -->).*?(?=<!-- claims:end -->)", re.D
 
 def claims_table(root: Path) -> str:
     """One Markdown row per ledger under `root/figures`: how many claims got each verdict."""
+    from ..study.claims import VERDICTS  # brings pandas and SciPy, which only a full run should wait for
+
     rows = [["Paper", *map(str.capitalize, VERDICTS), "Ledger"], ["---", *["--:"] * len(VERDICTS), "---"]]
     for ledger in sorted(root.glob("figures/*/claims.csv")):
         name = ledger.parent.name
