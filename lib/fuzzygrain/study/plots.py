@@ -44,7 +44,7 @@ def plot_points(
     if membership is not None:
         weights = np.asarray(membership, dtype=float)
         area = weights * min(30 / weights.mean(), 100 / weights.max())
-        area = np.maximum(area, 4)  # a row of weight 0 stays visible as a dot
+        area = np.maximum(area, 7)  # a row of weight 0 stays visible as a dot
     handles = []
     for index, label in enumerate(np.unique(labels)):
         rows, marker = labels == label, style.MARKERS[index % len(style.MARKERS)]
