@@ -6,9 +6,7 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 from fuzzygrain import SVDD, FuzzySVC, FuzzySVCCV
 
 ESTIMATORS = [FuzzySVC(), SVDD(), FuzzySVCCV(Cs=(1, 10), memberships=("lof_balanced",), cv=2)]
-REPEATS = {
-    "check_sample_weight_equivalence_on_dense_data": 'A repeat changes LOF and gamma="scale"; a weight does not.'
-}
+REPEATS = {"check_sample_weight_equivalence_on_dense_data": "A repeat also changes LOF and gamma."}
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: REPEATS)

@@ -29,10 +29,10 @@ class Pair:
         """`weights`, if they can serve as this pair's memberships."""
         s = np.asarray(weights, dtype=float)
         if s.shape != self.signs.shape:
+            first, second = self.labels.tolist()
             raise ValueError(
-                "The membership has the wrong length: classes {!r} and {!r} have {} rows, but it has shape {}.".format(
-                    *self.labels.tolist(), len(self.signs), s.shape
-                )
+                f"The membership has the wrong length: classes {first!r} and {second!r} have "
+                f"{len(self.signs)} rows, but it has shape {s.shape}."
             )
         if s.min() > 0 and s.max() < np.inf:
             return s

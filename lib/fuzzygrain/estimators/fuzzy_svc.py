@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 from ..memberships import Membership, resolve
 from ..qp.kernels import Kernel
 from ..solver import Expansion, Planes, kernel_sums
+from ..solver.dual import Scratch
 from ..solver.plane import check_backend
 from ._inputs import kernel_of, positive, row_weights
 from ._pairs import Array, Pair, join, split, winners
@@ -187,6 +188,7 @@ class _Training:
     def __init__(self, X: Array, y: NDArray[Any], sample_weight: ArrayLike | None = None) -> None:
         check_classification_targets(y)
         self.X, self.weights = X, row_weights(sample_weight, len(X))
+        self.scratch = Scratch()
         self.kept = np.flatnonzero(self.weights)
         self.classes, self.pairs = split(X, y, self.kept)
         self.minority_signs = np.array([pair.minority_sign for pair in self.pairs])
@@ -199,15 +201,16 @@ class _Training:
         """For each gamma of `grid`, the solutions along its rising values of C."""
         tol, n = positive("tol", model.tol), len(self.X)
         check_backend(model.solver, max(len(pair.rows) for pair in self.pairs))
-        rule = None if _is_array(model.membership) else resolve(model.membership)
+        spec: Any = model.membership
+        rule = None if _is_array(spec) else resolve(spec)
         memberships: list[Array] = []
         for gamma, Cs in grid.items():
             kernel = kernel_of(model, self.X if len(self.kept) == n else self.X[self.kept], gamma)
             if not memberships or (rule is not None and rule.needs_kernel):
-                memberships = [self._membership(pair, rule, model.membership, kernel) for pair in self.pairs]
+                memberships = [self._membership(pair, rule, spec, kernel) for pair in self.pairs]
             mean, in_use, solved = np.zeros(n), np.zeros(n, dtype=bool), []
             for pair, s in zip(self.pairs, memberships, strict=True):
-                planes = Planes(pair.X, pair.signs, kernel, tol, model.solver)
+                planes = Planes(pair.X, pair.signs, kernel, tol, model.solver, self.scratch)
                 coef, intercepts = planes.path(s * self.weights[pair.rows], Cs)
                 used = coef.any(axis=0)
                 solved.append((pair.rows[used], coef[:, used].T, intercepts))
@@ -230,7 +233,7 @@ class _Training:
         values = np.asarray(given, dtype=float)
         if values.shape != (len(self.X),):
             raise ValueError(
-                f"The membership has the wrong length: there are {len(self.X)} rows, but it has shape {values.shape}. "
+                f"The membership has the wrong length: shape {values.shape} for {len(self.X)} rows. "
                 "In cross-validation, give a function (X, y) -> weights."
             )
         return pair.checked(values[pair.rows])

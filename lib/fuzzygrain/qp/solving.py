@@ -38,7 +38,7 @@ def solve(problem: cp.Problem) -> float:
             except cp.SolverError:
                 status = "numerical trouble; scale the columns, or lower C"
         if status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
-            return float(problem.value)
+            return np.asarray(problem.value).item()
     raise RuntimeError(f"Clarabel found no optimum: {status}.")
 
 

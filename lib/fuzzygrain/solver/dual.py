@@ -1,5 +1,6 @@
 """The dual that all the models share: minimise ½ βᵀKβ − pᵀβ subject to lo ≤ β ≤ hi and a fixed Σβ."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,18 +9,16 @@ from numpy.typing import NDArray
 
 from ..qp.kernels import Kernel
 from .newton import Factor
-from .path import Rows, measure, rescale, walk
+from .path import WHOLE, Rows, measure, rescale, walk
 from .smo import choose_block
 from .tiles import Array, kernel_sums, pack, plain
 
-MEMORY_ROWS = 6_000  # the largest table whose kernel rows are kept: two such squares take 550 MiB
+MEMORY_ROWS = 6_000  # the largest table whose kernel rows are kept: at most 420 MiB with its block and factor
 SINGLE_FIT_ROWS = 2_000  # above this, one fit uses most rows once, and recomputing beats storing
 FACTOR_ROWS = 3_000
 SLICE = 1e9  # estimated nanoseconds between returns to Python, where Ctrl-C is heard
-BLOCK_ROWS = 1000
-INNER = 0.1
-FREE_ROWS = 4500
-GROW = 0.25
+BLOCK_ROWS = 1_000  # bound rows in a block of a large table: at least this, at most twice this
+FREE_ROWS = 4_000  # and all the free rows, up to this many
 
 
 @dataclass(frozen=True)
@@ -30,20 +29,32 @@ class Solutions:
     least: Array  # the least gradient among variables that can rise
     greatest: Array  # the greatest among those that can fall; `greatest - least` is the optimality gap
     converged: NDArray[np.bool_]
-    gradient: Array  # at the last C
+
+
+class Scratch:
+    """Memory for one `Dual` after another: fresh pages cost more than the kernel values written to them."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, Array] = {}
+
+    def take(self, name: str, *shape: int) -> Array:
+        size = math.prod(shape)
+        if name not in self._buffers or len(self._buffers[name]) < size:
+            # Room to grow is free, since only the pages that get written take up memory.
+            self._buffers[name] = np.empty(size if size < 500_000 else max(size, MEMORY_ROWS**2))
+        return self._buffers[name][:size].reshape(shape)
 
 
 class Dual:
-    """The duals on one table and kernel. Kernel rows computed for one are kept for the next."""
+    """The duals on one table and kernel."""
 
-    def __init__(self, X: Array, kernel: Kernel) -> None:
-        self.X, self.kernel = plain(X), kernel
+    def __init__(self, X: Array, kernel: Kernel, scratch: Scratch | None = None) -> None:
+        self.X, self.kernel, self.scratch = plain(X), kernel, scratch or Scratch()
         with np.errstate(over="ignore"):
             self.diagonal = kernel.diagonal(self.X)
         self.top = max(float(self.diagonal.max()), 1e-300)
         if not self.top < 1e100 or not np.abs(self.X).max() < 1e150:
             raise ValueError("The values are too large for this kernel. Scale the columns first.")
-        self._rows: Rows | None = None
 
     def start(self, beta: Array, p: Array, lo: Array, hi: Array) -> Array:
         """The solver's state at a feasible `beta`, whose sum will be kept."""
@@ -65,7 +76,7 @@ class Dual:
         # Rounding may stand in for `tol`, but only while it is small beside the margin.
         allowed = max(tol, 1e-3 * np.abs(p).max(), 1e-300)
         converged = (greatest - least <= np.maximum(tol, noise)) & (noise <= allowed)
-        return Solutions(betas, least, greatest, converged, state[1])
+        return Solutions(betas, least, greatest, converged)
 
     def _refresh(self, state: Array, p: Array) -> None:
         used = np.flatnonzero(state[0])
@@ -73,18 +84,17 @@ class Dual:
 
     def _walk(self, state: Array, p: Array, ratios: Array, tol: float, betas: Array, reports: Array) -> None:
         n = len(self.X)
-        if self._rows is None:
-            columns, slot = pack(self.kernel, self.X), np.full(n + 1, -1, np.int64)
-            slot[-1] = 0
-            # Only the pages that get written take up memory.
-            self._rows = Rows(self.X, columns, np.empty((n, columns.offsets.size)), slot, np.empty(n * n))
+        columns, slot = pack(self.kernel, self.X), np.full(n + 1, -1, np.int64)
+        slot[-1] = 0
+        K, block = self.scratch.take("rows", n, columns.offsets.size), self.scratch.take("block", n * n // 4)
+        rows = Rows(self.X, columns, K, slot, block)
         room = min(n, FACTOR_ROWS) + 1
-        R, indices = np.empty((room, room | 1)), np.empty(room, np.int64)
+        R, indices = self.scratch.take("factor", room, room | 1), np.empty(room, np.int64)
         factor = Factor(R, np.zeros(room), np.zeros(room), indices, np.zeros(1, np.int64), self.top)
         done = idle = 0
         while done < len(betas):
             finished = walk(
-                self._rows, factor, state, p, ratios[done:], float(tol), SLICE, betas[done:], reports[done:]
+                rows, factor, state, p, ratios[done:], float(tol), SLICE, betas[done:], reports[done:]
             )
             done, idle = done + finished, 0 if finished else idle + 1
             if idle > 2 + n * n // 300_000:  # give up on this C; its gap tells the caller
@@ -98,33 +108,34 @@ class Dual:
     ) -> None:
         """Solve one block of rows at a time in memory, and update the gradient on every core."""
         n = len(self.X)
-        chosen = np.empty(n, np.int64)
+        chosen, extra = np.empty(n, np.int64), min(max(n // 10, BLOCK_ROWS), 2 * BLOCK_ROWS)
         for k in range(len(betas)):
             if k:
                 rescale(state, p, ratios[k - 1])
-            for _ in range(100 + n // 10):
+            for _ in range(100 + n):
                 least, greatest, noise = measure(state, self.top)
                 gap, goal = greatest - least, max(tol, noise)
                 if gap <= goal:
                     break
-                free = np.count_nonzero((state[2] < state[0]) & (state[0] < state[3]))
-                block = chosen[
-                    : choose_block(
-                        *state[:4], BLOCK_ROWS + int(GROW * min(free, FREE_ROWS)), FREE_ROWS, chosen
-                    )
-                ]
-                part, report = np.ascontiguousarray(state[:, block]), np.empty((1, 3))
-                beta, aim = np.empty((1, len(block))), max(goal / 2, gap * INNER)
-                Dual(self.X[block], self.kernel)._walk(part, p[block], ratios[:0], aim, beta, report)
-                change = beta[0] - state[0, block]
-                moved = np.flatnonzero(change)
-                state[0, block] = beta[0]
-                state[1] += kernel_sums(self.kernel, self.X, self.X[block[moved]], change[moved])
-                if TRACE is not None:
-                    TRACE.append((len(block), len(moved), free, gap))
-                if not len(moved) or report[0, 1] - report[0, 0] > max(aim, report[0, 2]):
+                block = chosen[: choose_block(*state[:4], extra, FREE_ROWS, chosen)]
+                if n <= MEMORY_ROWS and len(block) > WHOLE * n:
+                    self._walk(state, p, ratios[k:], tol, betas[k:], reports[k:])
+                    return
+                if not self._improve(state, p, block, max(goal / 2, gap / 5)):
                     break
             betas[k], reports[k] = state[0], measure(state, self.top)
 
-
-TRACE = None
+    def _improve(self, state: Array, p: Array, block: NDArray[np.int64], tol: float) -> bool:
+        """Solve for the rows of `block` with the others held still. Returns whether that worked."""
+        part, beta, report = (
+            np.ascontiguousarray(state[:, block]),
+            np.empty((1, len(block))),
+            np.empty((1, 3)),
+        )
+        Dual(self.X[block], self.kernel, self.scratch)._walk(part, p[block], np.empty(0), tol, beta, report)
+        change = beta[0] - state[0, block]
+        moved = np.flatnonzero(change)
+        state[0, block] = beta[0]
+        state[1] += kernel_sums(self.kernel, self.X, self.X[block[moved]], change[moved])
+        least, greatest, noise = report[0]
+        return len(moved) > 0 and greatest - least <= max(tol, noise)

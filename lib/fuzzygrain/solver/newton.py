@@ -11,7 +11,7 @@ import numpy as np
 
 from .._jit import REORDER, compiled
 from .smo import FAR, Indices, extremes, worst
-from .tiles import Array
+from .tiles import Array, multiply_add
 
 RIDGE = 1e-13  # as a share of `top`: just above rounding
 
@@ -62,6 +62,33 @@ def _append(factor: Factor, Q: Array, block: Indices, place: Indices, j: int, sl
     R[f, f] = 1 / np.sqrt(max(pivot, 0.0) + RIDGE * top)
     factor.ones[f], factor.slope[f], factor.rows[f] = one * R[f, f], slope * R[f, f], block[j]
     factor.size[0] = f + 1
+
+
+@compiled(fastmath=REORDER)
+def _rebuild(factor: Factor, Q: Array, block: Indices, free: Indices) -> None:
+    """Factor the variables `free` of the block from nothing, four rows of R at a time."""
+    R, f, top = factor.R, len(free), factor.top
+    above, panel = np.zeros((4, f)), np.zeros(4 * f)
+    for i in range(0, f, 4):
+        width, height = f - i, min(4, f - i)
+        for r in range(height):
+            for k in range(i):
+                above[r, k] = -R[k, i + r]
+            for j in range(width):
+                panel[r * width + j] = Q[free[i + r], free[i + j]] + top
+        multiply_add(above, np.int64(0), R, i, i, width, panel)
+        for r in range(height):
+            row, target = panel[r * width :], R[i + r, i:]
+            for k in range(r):
+                earlier = R[i + k, i:]
+                for j in range(np.uint64(r), np.uint64(width)):
+                    row[j] -= earlier[r] * earlier[j]
+            scale = 1 / np.sqrt(max(row[r], 0.0) + RIDGE * top)
+            for j in range(width):
+                target[j] = scale * row[j]
+            target[r], factor.rows[i + r], factor.ones[i + r] = scale, block[free[i + r]], 1.0
+    factor.size[0] = f
+    _forward(R, f, factor.ones)
 
 
 @compiled(fastmath=REORDER)
@@ -118,27 +145,28 @@ def align(
 ) -> float:
     """Make the factor match the free variables if that costs no more than `budget`. Returns the cost."""
     q, f = len(beta), factor.size[0]
-    state = np.empty(q, np.int8)  # 0 at a bound, 1 free, 2 free and in the factor
-    free = kept = 0
+    free, count, kept = np.empty(q, np.int64), 0, 0
     for j in range(q):
-        state[j] = (lo[j] < beta[j]) & (beta[j] < hi[j])
-        free += state[j]
+        free[count] = j
+        count += (lo[j] < beta[j]) & (beta[j] < hi[j])
+    known = np.zeros(q, np.bool_)
     for i in range(f):
         j = place[factor.rows[i]]
-        if j >= 0 and state[j]:
-            state[j], kept = 2, kept + 1
-    mend, rebuild = (2 * (f - kept) + free - kept) * step_cost(free), 0.35 * free * step_cost(free)
-    cost = min(mend, rebuild) + 2 * step_cost(free) if free < len(factor.rows) else FAR
-    if cost <= budget:
-        x = np.empty(max(f, free))
-        if rebuild < mend:
-            factor.size[0] = 0
-        for i in range(factor.size[0] - 1, -1, -1):
+        if j >= 0 and lo[j] < beta[j] < hi[j]:
+            known[j], kept = True, kept + 1
+    mend = (2 * (f - kept) + count - kept) * step_cost(count)
+    rebuild = count * (30 + count * (1 + 0.012 * count))
+    cost = min(mend, rebuild) + 2 * step_cost(count) if count < len(factor.rows) else FAR
+    if cost <= budget and rebuild < mend:
+        _rebuild(factor, Q, block, free[:count])
+    elif cost <= budget:
+        x = np.empty(max(f, count))
+        for i in range(f - 1, -1, -1):
             j = place[factor.rows[i]]
-            if j < 0 or not state[j]:
+            if j < 0 or not known[j]:
                 _drop(factor, i, x)
-        for j in range(q):
-            if state[j] == 1 or (state[j] and rebuild < mend):
+        for j in free[:count]:
+            if not known[j]:
                 _append(factor, Q, block, place, j, 0.0, x)
     return cost
 
@@ -168,7 +196,7 @@ def newton(
             for i in range(f):
                 slope[i] = g[place[factor.rows[i]]] - level
             _forward(R, f, slope)
-        count = 0
+        count = np.int64(0)
         while True:
             f = factor.size[0]
             spent += step_cost(f)
@@ -187,12 +215,12 @@ def newton(
                     value -= R[i, k] * d[k]
                 d[i] = value * R[i, i]
                 total += d[i]
-            length, blocker = 1.0, -1
+            length, blocker = 1.0, np.int64(-1)
             for i in range(f):
                 d[i] -= total / f  # Σβ must not drift
                 room = (hi[at[i]] if d[i] > 0 else lo[at[i]]) - beta[at[i]]
                 if abs(room) < length * abs(d[i]):
-                    length, blocker = room / d[i], i
+                    length, blocker = room / d[i], np.int64(i)
             for i in range(f):
                 j = at[i]
                 beta[j] = min(max(beta[j] + length * d[i], lo[j]), hi[j])

@@ -14,7 +14,8 @@ from .smo import FAR, Indices, choose_block, extremes, smo
 from .tiles import Array, Columns, fill_tile, load_row
 
 EPS = float(np.finfo(float).eps)
-SMO_SHARE = 0.4
+SMO_SHARE = 0.4  # of the price of a factor, spent on SMO before buying one
+WHOLE = 0.4  # a block with a larger share of the rows is widened to all of them
 
 
 class Rows(NamedTuple):
@@ -46,6 +47,21 @@ def _fetch(rows: Rows, wanted: Indices) -> float:
                 for j in range(width):
                     target[j] = source[j]
     return (used - first) * count * width * (1 + features / 20)
+
+
+@compiled
+def _sort(rows: Rows) -> None:
+    """Swap the rows of a complete K into the table's order, so that it can serve as one block."""
+    K, slot = rows.K, rows.slot
+    owner = np.empty(len(K), np.int64)
+    for i in range(len(K)):
+        owner[slot[i]] = i
+    for i in range(len(K)):
+        there, other = slot[i], owner[i]
+        a, b = K[i], K[there]
+        for j in range(len(K) if there != i else 0):
+            a[j], b[j] = b[j], a[j]
+        slot[other], owner[there], slot[i] = there, other, i
 
 
 @compiled(fastmath=REORDER)
@@ -132,6 +148,13 @@ def walk(
             rescale(state, p, ratios[done - 1])
             continue
         q = choose_block(beta, g, state[2], state[3], 48 + factor.size[0] // 4, n, chosen)
+        if q > WHOLE * n:  # copying so large a block would cost more than it saves
+            for j in range(n):
+                chosen[j] = j
+            spent += _fetch(rows, chosen)
+            _sort(rows)
+            spent += 2000 + solve_block(factor, rows.K, chosen, chosen, state, goal, budget)
+            continue
         block = chosen[:q]
         spent += _fetch(rows, block)
         Q, part = rows.block[: q * q].reshape(q, q), np.empty((5, q))
@@ -144,7 +167,7 @@ def walk(
             for field in range(5):
                 part[field, a] = state[field, block[a]]
         spent += solve_block(factor, Q, block, place, part, max(goal / 2, (greatest - least) / 100), budget)
-        count = 0
+        count = np.int64(0)
         for a in range(q):
             if part[0, a] != beta[block[a]]:
                 slots[count], change[count] = rows.slot[block[a]], part[0, a] - beta[block[a]]

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .. import qp
 from ..qp.kernels import Kernel
-from .dual import Dual, Solutions
+from .dual import Dual, Scratch, Solutions
 from .tiles import Array, kernel_sums, plain
 
 BACKENDS = ("auto", "cvxpy")
@@ -34,12 +34,18 @@ class Planes:
     """SVMs on one labelled table and kernel, for any memberships and values of C."""
 
     def __init__(
-        self, X: Array, signs: Array, kernel: Kernel, tol: float = 1e-6, backend: str = "auto"
+        self,
+        X: Array,
+        signs: Array,
+        kernel: Kernel,
+        tol: float = 1e-6,
+        backend: str = "auto",
+        scratch: Scratch | None = None,
     ) -> None:
         check_backend(backend, len(X))
         self.signs, self.tol, self.backend = signs, tol, backend
         self.origin = origin_for(kernel, X)
-        self.dual = Dual(X - self.origin, kernel)
+        self.dual = Dual(X - self.origin, kernel, scratch)
 
     def path(self, s: Array, Cs: Sequence[float] | Array) -> tuple[Array, Array]:
         """The coefficients yα, one row for each of the rising `Cs`, and the intercepts."""
@@ -93,7 +99,8 @@ def check_backend(backend: str, n: int) -> None:
 def warn_unless_converged(found: Solutions) -> None:
     if not found.converged.all():
         warnings.warn(
-            "The solver could not reach its tolerance. Scale the columns (for example with MinMaxScaler), or lower C.",
+            "The solver could not reach its tolerance. "
+            "Scale the columns (for example with MinMaxScaler), or lower C.",
             ConvergenceWarning,
             stacklevel=2,
         )

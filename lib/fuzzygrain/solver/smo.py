@@ -19,7 +19,7 @@ _INDEX = (1 << 16) - 1  # a block has fewer rows than this
 @compiled(fastmath=REORDER)
 def _key(value: float, j: int) -> int:
     """An integer that sorts like `value` and carries `j` in its last bits: an argmax that vectorises."""
-    bits = np.float64(value).view(np.int64)
+    bits = int(np.float64(value).view(np.int64))
     return ((bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)) & ~_INDEX) | j
 
 

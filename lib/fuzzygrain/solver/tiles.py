@@ -86,8 +86,8 @@ class Expansion:
         if X.ndim != 2 or X.shape[1] != len(self.columns.origin):
             raise ValueError(f"Expected rows of {len(self.columns.origin)} values; got shape {X.shape}.")
         out = np.zeros((len(X), len(self.coef)))
-        tiles, offsets, origin, *form = self.columns  # a pickle may have been mapped read-only
-        columns, coef = Columns(plain(tiles), plain(offsets), plain(origin), *form), plain(self.coef)
+        tiles, offsets, origin = map(plain, self.columns[:3])  # a pickle may have been mapped read-only
+        columns, coef = Columns(tiles, offsets, origin, *self.columns[3:]), plain(self.coef)
         row_work = offsets.size * (tiles.shape[1] + 16 + len(coef))
         block = max(_THREAD_WORK // row_work // 64, 1) * 64
         map_blocks(lambda start, stop: _sums(X[start:stop], columns, coef, out[start:stop]), len(X), block)
@@ -117,28 +117,38 @@ def load_row(X: Array, i: int, columns: Columns, rows: Array, r: int) -> None:
     rows[r, -1] = columns.norm_scale * norm + columns.shift
 
 
-@compiled(fastmath={"contract", "nnan", "nsz"})
-def fill_tile(rows: Array, first: int, columns: Columns, t: int, out: Array) -> None:
-    """The kernel between `rows[first:first + 4]` and tile `t`, into the flat array `out`, row by row."""
-    tile, offsets = columns.tiles[t], columns.offsets[t]
+@compiled(fastmath={"contract"})
+def multiply_add(rows: Array, first: int, B: Array, depth: int, start: int, width: int, out: Array) -> None:
+    """out += rows[first:first + 4, :depth] @ B[:depth, start:start + width], with `out` flat, row by row.
+
+    `depth` is a multiple of four. Four rows by four features make sixteen multiplications for eight loads.
+    """
     a0, a1, a2, a3 = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
-    width = len(offsets)
     o0, o1, o2, o3 = out[:width], out[width:], out[2 * width :], out[3 * width :]
-    p, q, r, s = a0[-1], a1[-1], a2[-1], a3[-1]
-    for j in range(width):
-        o0[j], o1[j], o2[j], o3[j] = offsets[j] + p, offsets[j] + q, offsets[j] + r, offsets[j] + s
-    # Four rows by four features: sixteen multiplications for every eight loads.
-    for k in range(0, len(tile), 4):
+    for k in range(0, depth, 4):
         p0, p1, p2, p3 = a0[k], a0[k + 1], a0[k + 2], a0[k + 3]
         q0, q1, q2, q3 = a1[k], a1[k + 1], a1[k + 2], a1[k + 3]
         r0, r1, r2, r3 = a2[k], a2[k + 1], a2[k + 2], a2[k + 3]
         s0, s1, s2, s3 = a3[k], a3[k + 1], a3[k + 2], a3[k + 3]
         for j in range(width):
-            b0, b1, b2, b3 = tile[k, j], tile[k + 1, j], tile[k + 2, j], tile[k + 3, j]
+            c = np.uint64(start + j)  # unsigned: no check for a negative index
+            b0, b1, b2, b3 = B[k, c], B[k + 1, c], B[k + 2, c], B[k + 3, c]
             o0[j] = o0[j] + p0 * b0 + p1 * b1 + p2 * b2 + p3 * b3
             o1[j] = o1[j] + q0 * b0 + q1 * b1 + q2 * b2 + q3 * b3
             o2[j] = o2[j] + r0 * b0 + r1 * b1 + r2 * b2 + r3 * b3
             o3[j] = o3[j] + s0 * b0 + s1 * b1 + s2 * b2 + s3 * b3
+
+
+@compiled(fastmath={"contract", "nnan", "nsz"})
+def fill_tile(rows: Array, first: int, columns: Columns, t: int, out: Array) -> None:
+    """The kernel between `rows[first:first + 4]` and tile `t`, into the flat array `out`, row by row."""
+    tile, offsets = columns.tiles[t], columns.offsets[t]
+    width = len(offsets)
+    for i in range(4):
+        own = rows[first + i, -1]
+        for j in range(width):
+            out[np.uint64(i * width + j)] = offsets[j] + own
+    multiply_add(rows, first, tile, len(tile), np.int64(0), width, out)
     if columns.subtract:
         for i in range(4):
             for j in range(width):
