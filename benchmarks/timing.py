@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 
@@ -25,3 +27,9 @@ def race(
         {"work": work, "case": case, "peer": name, "ours_s": our_time, "peer_s": t, "ratio": t / our_time}
         for name, t in peer_times.items()
     ]
+
+
+def svm_peers() -> dict[str, Any]:
+    """The `SVC` classes to beat. Intel's is built for x86-64 only."""
+    modules = {"libsvm": "sklearn.svm"} | ({"intelex": "sklearnex.svm"} if find_spec("sklearnex") else {})
+    return {name: import_module(module).SVC for name, module in modules.items()}

@@ -1,0 +1,31 @@
+"""The tables that the SVM timings use."""
+
+import numpy as np
+from sklearn.datasets import make_classification
+from sklearn.preprocessing import minmax_scale
+
+from fuzzygrain.study.encoding import Encoder
+from fuzzygrain.tables import load_task
+
+from . import sources
+
+Task = tuple[str, np.ndarray, np.ndarray]
+
+
+def generated(n: int, width: int, overlapping: bool) -> Task:
+    """Two clusters a class, a fifth of the rows in the minority. Overlapping classes also have 5 % label noise."""
+    shape = {"class_sep": 1.0, "flip_y": 0.05} if overlapping else {"class_sep": 2.5, "flip_y": 0.0}
+    X, y = make_classification(
+        n, width, n_informative=min(width, 12), n_redundant=0, weights=[0.8], random_state=7, **shape
+    )
+    return _named("overlapping" if overlapping else "easy", minmax_scale(X), y)
+
+
+def real(task: str, rows: int | None = None) -> Task:
+    """A bundled task, or the first `rows` of Adult."""
+    X, y = sources.adult()["adult"] if task == "adult" else load_task(task)
+    return _named(task, Encoder().fit_transform(X[:rows]), np.unique(y[:rows], return_inverse=True)[1])
+
+
+def _named(name: str, X: np.ndarray, y: np.ndarray) -> Task:
+    return f"{name}, {X.shape[0]:,} × {X.shape[1]}", np.ascontiguousarray(X), y
