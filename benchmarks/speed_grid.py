@@ -77,7 +77,7 @@ def run() -> list[dict[str, Any]]:
         expected = ours(X, y)
 
         def agreeing(call: Any, expected: np.ndarray = expected) -> None:
-            # Not every cell: the peers stop earlier, and misplace the intercept when no support vector is free.
+            # Not every cell: the peers stop earlier, and can misplace the intercept.
             assert np.median(np.abs(call() - expected)) < 0.005
 
         searches = {

@@ -1,4 +1,4 @@
-"""One fit, and decisions on new rows. Everyone uses their default tolerance: 1e-6 here, 1e-3 for the peers."""
+"""One fit, and decisions on new rows. All use their default tolerance: ours is 1e-6, the peers have 1e-3."""
 
 from collections.abc import Iterator
 from functools import partial

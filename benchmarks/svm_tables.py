@@ -13,7 +13,7 @@ Task = tuple[str, np.ndarray, np.ndarray]
 
 
 def generated(n: int, width: int, overlapping: bool) -> Task:
-    """Two clusters a class, a fifth of the rows in the minority. Overlapping classes also have 5 % label noise."""
+    """Two clusters a class and a minority of one fifth. Overlapping classes also get 5 % random labels."""
     shape = {"class_sep": 1.0, "flip_y": 0.05} if overlapping else {"class_sep": 2.5, "flip_y": 0.0}
     X, y = make_classification(
         n, width, n_informative=min(width, 12), n_redundant=0, weights=[0.8], random_state=7, **shape
