@@ -186,7 +186,8 @@ class _Training:
     """A training table, split into pairs of classes once for any number of fits."""
 
     def __init__(self, X: Array, y: NDArray[Any], sample_weight: ArrayLike | None = None) -> None:
-        check_classification_targets(y)
+        if y.dtype.kind not in "biu":  # whole numbers always pass, and the check costs a fifth of a small fit
+            check_classification_targets(y)
         self.X, self.weights = X, row_weights(sample_weight, len(X))
         self.scratch = Scratch()
         self.kept = np.flatnonzero(self.weights)
