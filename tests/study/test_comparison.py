@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from fuzzygrain import compare, metrics
+from fuzzygrain import FuzzySVC, compare, metrics
 from fuzzygrain.study.comparison import Dataset, Tuned
 
 GRID = {"C": [1.0, 30.0], "gamma": [0.3, 3.0]}
@@ -84,7 +84,9 @@ def test_memberships_are_tuned_over_the_grid():
     def ones(X, y):
         return np.ones(len(y))
 
-    result = run({"mine": ones, "named": "uniform", "svc": Tuned(SVC(tol=1e-7), GRID)}, grid=GRID)
+    result = run(
+        {"mine": ones, "named": Tuned("uniform", GRID), "svc": Tuned(SVC(tol=1e-7), GRID)}, grid=GRID
+    )
     assert np.ptp(result.table().to_numpy()) < 1e-9
 
 
@@ -129,6 +131,16 @@ def test_fewer_minority_rows_than_folds_means_fewer_folds():
 def test_a_tiny_class_among_many_keeps_the_folds():
     result = run({"knn": KNeighborsClassifier()}, (X, np.where(np.arange(90) == 0, 2, y)), folds=10)
     assert result.scores["fold"].max() == 9
+    np.testing.assert_allclose(result.scores["recall"], result.scores["balanced_accuracy"])
+
+
+def test_a_subclass_is_judged_by_its_own_fit():
+    class Contrary(FuzzySVC):
+        def fit(self, X, y):
+            return super().fit(X, 1 - y)
+
+    table = run({"plain": FuzzySVC(), "contrary": Contrary()}).table("accuracy")
+    assert table.loc["t", "contrary"] == pytest.approx(1 - table.loc["t", "plain"])
 
 
 def test_a_method_that_writes_into_its_input_harms_no_other():

@@ -68,6 +68,15 @@ def test_equal_methods_do_not_differ():
     assert statistics.win_tie_loss(table, "a", "b") == (0, 2, 0)
 
 
+def test_parts_join_into_the_whole(result):
+    parts = [result.select(datasets=result.datasets[:2]), result.select(datasets=result.datasets[2:])]
+    pd.testing.assert_frame_equal(result.join(parts).scores, result.scores)
+    with pytest.raises(ValueError, match="more than one part"):
+        result.join([result, parts[0]])
+    with pytest.raises(ValueError, match="same methods"):
+        result.join([parts[0], parts[1].select(["dummy"])])
+
+
 def test_the_diagram_joins_only_methods_that_are_alike(result):
     assert alike(result.table()) == [["naive_bayes", "twin $x^$"]]
     figure = Figure()

@@ -36,8 +36,11 @@ def sweep(
     Scores rise towards the later of two classes; with more classes, or a model that gives none, they are
     None. An estimator with a `sweep` method of its own shares work between the candidates.
     """
-    if hasattr(estimator, "sweep"):
-        return estimator.sweep(X, y, X_new, list(candidates))
+    for cls in type(estimator).__mro__:
+        if "sweep" in vars(cls):
+            return estimator.sweep(X, y, X_new, list(candidates))
+        if vars(cls).keys() & {"fit", "predict", "decision_function"}:
+            break  # an inherited sweep would bypass what this subclass changed
     return separate_fits(estimator, X, y, X_new, candidates)
 
 

@@ -67,13 +67,14 @@ def _describe(thing: Any, seen: dict[int, Any]) -> Any:
         cells = pd.util.hash_pandas_object(thing).to_numpy()
         return list(thing.columns), [repr(dtype) for dtype in thing.dtypes], joblib.hash(cells)
     if id(thing) in seen:
-        return "enclosing", list(seen).index(id(thing))
-    parts = _parts(thing)
-    inside = {**seen, id(thing): thing}
-    described = [_describe(part, inside) for part in parts]
-    return type(thing).__name__, sorted(described, key=repr) if isinstance(
-        thing, set | frozenset
-    ) else described
+        return "seen", list(seen).index(id(thing))
+    seen[id(thing)] = thing
+    described = [_describe(part, seen) for part in _parts(thing)]
+    if not isinstance(thing, types.ModuleType | types.FunctionType | type):
+        del seen[id(thing)]  # code is read once, but equal values must match whether shared or copied
+    if isinstance(thing, set | frozenset):
+        described.sort(key=repr)
+    return type(thing).__name__, described
 
 
 def _parts(thing: Any) -> list[Any]:

@@ -100,16 +100,16 @@ def compare(
 
 
 def _as_tuned(name: str, method: Any, grid: Grid | None, seed: int) -> Tuned:
-    if isinstance(method, type):
-        raise ValueError(f"Method {name!r} is a class. Pass an instance: {method.__name__}().")
-    if not isinstance(method, Tuned) and hasattr(method, "fit"):
-        method = Tuned(method, {})
-    elif not isinstance(method, Tuned):
+    if not isinstance(method, Tuned):
+        method = Tuned(method, {} if hasattr(method, "fit") else PAPER_GRID if grid is None else grid)
+    if isinstance(method.estimator, type):
+        raise ValueError(f"Method {name!r} is a class. Pass an instance: {method.estimator.__name__}().")
+    if not hasattr(method.estimator, "fit"):
         from ..estimators.fuzzy_svc import FuzzySVC
         from ..memberships import resolve
 
-        resolve(method)  # a misspelt name should fail now, not inside a worker
-        method = Tuned(FuzzySVC(membership=method), PAPER_GRID if grid is None else grid)
+        resolve(method.estimator)  # a misspelt name should fail now, not inside a worker
+        method = Tuned(FuzzySVC(membership=method.estimator), method.grid)
     estimator = clone(method.estimator)
     if is_regressor(estimator):
         raise ValueError(

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
-from sklearn.utils.multiclass import type_of_target
 
 from ..metrics import minority
 from ..tables import SUFFIXES, read_table
@@ -63,7 +62,7 @@ def checked(data: Dataset, folds: int, seed: int, encode: bool) -> Dataset:
     if labels.isna().any():
         raise ValueError(f"{labels.isna().sum()} rows have no label. Leave them out.")
     y = np.array(labels.tolist())  # fixed-width text compares much faster than objects
-    if type_of_target(np.unique(y)[:20]) == "continuous":
+    if y.dtype.kind == "f" and (y != y.round()).any():
         raise ValueError("Its labels are measurements, not classes.")
     classes = np.unique(y)
     if len(classes) < 2:
@@ -84,8 +83,8 @@ def stratified(y: np.ndarray, folds: int, seed: int) -> list[Split]:
     classes, counts = np.unique(y, return_counts=True)
     second_largest = np.sort(counts)[-2] if len(counts) > 1 else 0
     if second_largest < 2:
-        sizes = dict(zip(classes.tolist(), counts.tolist(), strict=True))
-        raise ValueError(f"Cross-validation needs two classes of two rows or more; the counts are {sizes}.")
+        sizes = dict(zip(classes[:10].tolist(), counts[:10].tolist(), strict=True))
+        raise ValueError(f"Cross-validation needs two classes of two rows or more; the counts start {sizes}.")
     splitter = StratifiedKFold(min(folds, second_largest), shuffle=True, random_state=seed)
     with warnings.catch_warnings():
         # Among many classes a tiny one is absent from some test folds, which are scored on the others.

@@ -47,6 +47,18 @@ class Comparison:
             names[plan.metrics.index(plan.scoring)], names, plan.protocols, candidates, labels, outcomes
         )
 
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """One comparison from several on different tables, as when a method's setting varies by table."""
+        shapes = [(p.scoring, p.protocols, repr(p._candidates)) for p in parts]
+        if not parts or any(shape != shapes[0] for shape in shapes):
+            raise ValueError("The parts must have the same methods, grids, scoring and protocols.")
+        tables = {name: data for part in parts for name, data in part._tables.items()}
+        if len(tables) < sum(len(part.datasets) for part in parts):
+            raise ValueError("A data set appears in more than one part.")
+        outcomes = {k: v for part in parts for k, v in part._outcomes.items() if k[0] in part._tables}
+        return replace(parts[0], _tables=tables, _outcomes=outcomes)
+
     @property
     def methods(self) -> list[str]:
         return list(self._candidates)

@@ -25,7 +25,7 @@ Part = tuple[Any, np.ndarray, Any, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Tuned:
-    """An estimator and the grid to search: a dict of lists, or a list of such dicts.
+    """An estimator or a membership, and the grid to search: a dict of lists, or a list of such dicts.
 
     The first name changes slowest and ties go to the earliest candidate, so `{"C": ..., "gamma": ...}`
     with rising values prefers the smallest C, then the smallest gamma.
@@ -150,6 +150,9 @@ def _measure(metric: Any, y: np.ndarray, labels: np.ndarray, scores: Any, positi
     """One value for each candidate; NaN where the metric does not apply."""
     if callable(metric):
         return np.array([metric(y, row) for row in labels], dtype=float)
+    if metric in metrics.ON_LABELS and positive is None and len(present := np.unique(y)) == 2:
+        # Only two of many classes reached this fold. Still average over them, as in the other folds.
+        return np.mean([metrics.ON_LABELS[metric](y, labels, label) for label in present], axis=0)
     if metric in metrics.ON_LABELS:
         return metrics.ON_LABELS[metric](y, labels, positive)
     if metric in MAJORITY and positive is not None:
