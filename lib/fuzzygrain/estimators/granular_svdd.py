@@ -86,7 +86,7 @@ class GranularSVDD(BallClassifier):
     def paper(cls, **changes: Any) -> Self:
         """The reading closest to the paper that always ends, with the δ of the paper's example."""
         closest = {"delta": 0.33, "refinement": "partition", "bandwidth": "paper_gamma", "nearest": "centre"}
-        return cls(**closest | changes)
+        return cls().set_params(**closest | changes)
 
 
 class SVDDPerClass(BallClassifier):

@@ -44,6 +44,7 @@ def plot_layer(
     ax.set_xlabel(names[0], family=style.fonts())
     ax.set_ylabel(names[-1] if width > 1 else "class", family=style.fonts())
     if width == 1:
+        ax.set_ylim(-0.5, len(model.classes_) - 0.5)
         ax.set_yticks(range(len(model.classes_)), map(style.plain, model.classes_), family=style.fonts())
     ax.set_title(f"Layer {layer}: {sum(ball.final for ball in balls)} of {len(balls)} balls final")
     if legend:

@@ -1,13 +1,13 @@
 """From layers of balls to a score for each class, by each reading of "the nearest ball"."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from ..._threads import map_blocks
 from ...density.votes import votes
 from . import loops
-from .growth import Step, Table
+from .growth import KEPT_VALUES, Step, Table
 from .settings import Settings
 
 BLOCK_VALUES = 1_000_000  # distances held at once
@@ -19,8 +19,8 @@ class Decision:
 
     def __init__(self, table: Table, X: np.ndarray) -> None:
         self.table, self.Z = table, table.scale(X)
-        kept = 10 * BLOCK_VALUES // (len(X) * len(table.classes))
-        self._least = lru_cache(maxsize=kept)(self._least_by_class)
+        kept = KEPT_VALUES // ((len(X) + len(table.y)) * (len(table.classes) + 4))  # an entry keeps its layer
+        self._least = lru_cache(maxsize=kept)(partial(_least_by_class, self.Z, len(table.classes)))
 
     def scores(self, steps: list[Step], settings: Settings) -> np.ndarray:
         """[row, class]: the class with the highest score is predicted."""
@@ -46,18 +46,6 @@ class Decision:
                 depth[rows], ball[rows] = number, b
         return scores, depth, ball
 
-    def _least_by_class(self, step: Step, nearest: str) -> np.ndarray | float:
-        balls = step.final.nonzero()[0]
-        if not len(balls):
-            return np.inf
-        labels, classes = step.layer.labels[balls], len(self.table.classes)
-        blocks = map_blocks(
-            lambda a, b: loops.least_by_class(_measure(step, self.Z[a:b], balls, nearest), labels, classes),
-            len(self.Z),
-            1 + BLOCK_VALUES // len(step.layer.alpha),
-        )
-        return np.concatenate(blocks)
-
     def _descend(self, steps: list[Step], k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Layer by layer, a row's neighbours vote for a ball. The first final ball to win decides."""
         scores = np.zeros((len(self.Z), len(self.table.classes)))
@@ -75,6 +63,19 @@ class Decision:
             scores[waiting[done], : shares.shape[1]] = shares[done]
             depth[waiting[done]], ball[waiting[done]] = number, winner[done]
         return scores, depth, ball
+
+
+def _least_by_class(Z: np.ndarray, classes: int, step: Step, nearest: str) -> np.ndarray | float:
+    balls = step.final.nonzero()[0]
+    if not len(balls):
+        return np.inf
+    labels = step.layer.labels[balls]
+    blocks = map_blocks(
+        lambda a, b: loops.least_by_class(_measure(step, Z[a:b], balls, nearest), labels, classes),
+        len(Z),
+        1 + BLOCK_VALUES // len(step.layer.alpha),
+    )
+    return np.concatenate(blocks)
 
 
 def _measure(step: Step, Z: np.ndarray, balls: np.ndarray, nearest: str) -> np.ndarray:

@@ -6,6 +6,9 @@ from ...qp.kernels import Kernel
 from ...solver import fit_sphere
 from . import loops
 
+# Past this size the last digits can cost thousands of tiny support vectors, and barely move the surface.
+EXACT_ROWS = 2_000
+
 
 class Layer:
     """The balls of `rows` of the table (X, y), which is sorted by class; `parent` groups those rows.
@@ -73,6 +76,7 @@ def _solve(P: np.ndarray, starts: np.ndarray, gammas: np.ndarray, C: float, solv
             own[:] = 1 / len(rows)
             continue
         bound = min(C, 1.0) if C * len(rows) > 1 else 1.0  # too few rows to leave any outside
-        sphere = fit_sphere(rows, Kernel("rbf", gammas[b]), bound, tol=1e-9, backend=solver)
+        tol = 1e-6 if len(rows) <= EXACT_ROWS else 1e-3
+        sphere = fit_sphere(rows, Kernel("rbf", gammas[b]), bound, tol=tol, backend=solver)
         own[sphere.support] = sphere.alpha
     return alpha
