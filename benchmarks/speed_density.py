@@ -29,8 +29,8 @@ def clusters(n: int, width: int) -> np.ndarray:
     return centres[which] + spreads[which, None] * random.normal(size=(n, width))
 
 
-def two_classes(n: int, width: int, gap: float) -> tuple[np.ndarray, np.ndarray]:
-    y = (np.arange(n) % 5 == 0).astype(int)
+def two_classes(n: int, width: int, gap: float, share: float = 0.2) -> tuple[np.ndarray, np.ndarray]:
+    y = (np.arange(n) < share * n).astype(int)
     X = np.random.default_rng(n).normal(size=(n, width)) + gap * y[:, None] / np.sqrt(width)
     return minmax_scale(X), y
 
@@ -62,6 +62,7 @@ def membership_rows() -> Iterator[dict[str, Any]]:
         "yeast": real("yeast_me3"),
         "10,000 × 4, easy": two_classes(10_000, 4, gap=6),
         "5,000 × 50, overlapping": two_classes(5000, 50, gap=1.5),
+        "5,000 × 20, easy, even classes": two_classes(5000, 20, gap=6, share=0.49),
     }
     for table, (X, y) in tables.items():
         kernel = qp.Kernel("rbf", gamma=1 / (X.shape[1] * X.var()))

@@ -29,7 +29,7 @@ def _select(values: np.ndarray, n: int, rank: int) -> float:
             value = values[i]
             values[kept] = value
             kept += np.uint64(sign * value < sign * pivot)
-        n = np.int64(kept)
+        n = np.int64(kept)  # type: ignore[assignment]
 
 
 @compiled(fastmath=REORDER)

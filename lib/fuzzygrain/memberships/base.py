@@ -61,7 +61,7 @@ def classes(y: np.ndarray, minority: Any) -> Iterator[tuple[np.ndarray, bool]]:
     """Each class's row mask, and whether it is a majority. Equal classes both are, so names never matter."""
     is_minority = np.asarray(y == minority)
     for rows in (is_minority, ~is_minority):
-        yield rows, 2 * np.count_nonzero(rows) >= len(y)
+        yield rows, 2 * int(np.count_nonzero(rows)) >= len(y)
 
 
 def imbalance(rows: np.ndarray) -> float:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import qp, solver
+from .. import qp
+from ..solver.self_sums import self_sums
 from .base import Membership, classes, or_equal
 
 
@@ -44,7 +45,7 @@ class MutualDistance(Membership):
         if kernel.name != "poly":  # these distances ignore the origin, and large values would cancel
             X = X - X.mean(axis=0)
         averaging = np.eye(2)[own] / np.bincount(own)
-        row_dot_mean = solver.kernel_sums(kernel, X, X, averaging)
+        row_dot_mean = self_sums(kernel, X, averaging)
         mean_dot_mean = averaging.T @ row_dot_mean
         diagonal = kernel.diagonal(X)
         squared = diagonal[:, None] - 2 * row_dot_mean + np.diag(mean_dot_mean)
