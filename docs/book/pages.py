@@ -13,8 +13,9 @@ from sphinx.application import Sphinx
 from fuzzygrain.cli.ipynb import alt_text, tags
 
 # Guides in reading order. A page that is not listed here follows them.
-GUIDES = ["install", "estimators", "choosing", "your-data", "memberships", "compare", "teaching"]
-REFERENCE = ["docs/api", "docs/performance", "data/README", "CHANGELOG"]
+GUIDES = ["install", "estimators", "memberships", "granular-svdd", "smaod", "choosing", "your-data"]
+GUIDES += ["compare", "teaching", "reproducing", "fifth-paper"]
+REFERENCE = ["docs/api", "docs/performance", "docs/defaults", "data/README", "CHANGELOG"]
 
 
 def contents(pages: set[str]) -> str:

@@ -142,7 +142,7 @@ class _Run:
             self.running = False
             self.bar.close()
         if not self.stop.is_set():
-            outcome = "failed after" if job.error else "done in"
+            outcome = f"failed at cell {self.cell} after" if job.error else "done in"
             self.say(f"{job.name}: {outcome} {time.monotonic() - started:.0f} s")
 
     def execute(self, scratch: Path) -> NotebookNode:
