@@ -19,6 +19,7 @@ WORDS = 16
 LEAF = 64 * WORDS  # rows in a leaf
 BATCH = 1024  # boxes whose bit sets stay in the processor's cache together
 _PAIRS = np.random.default_rng(0).random((2, 256))  # shapes the tree, never the counts
+_intrinsic: Any = intrinsic  # its type hints count the typing context as an argument of each call
 
 
 class Box(NamedTuple):
@@ -97,12 +98,12 @@ def _aligned(count: int) -> np.ndarray:
     return room[-room.ctypes.data % 64 // 8 :][: count * WORDS].reshape(count, WORDS)
 
 
-@intrinsic
+@_intrinsic
 def _popcount(context: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-@intrinsic
+@_intrinsic
 def _intersect(context: Any, kept: Any, a: Any, b: Any) -> Any:
     """`kept &= a ^ b` on the bit sets at three addresses. Numba would do so short a loop word by word."""
 

@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 MISSING = np.inf  # a neighbour of itself alone; infinity in the input is refused
 
 _KINDS = {
-    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal"], "number"),
+    **dict.fromkeys(["integer", "floating", "decimal"], "number"),
     **dict.fromkeys(["datetime", "datetime64", "date"], "time"),
     **dict.fromkeys(["timedelta", "timedelta64"], "duration"),
 }
@@ -35,9 +35,7 @@ class Column:
         if not missing.all():
             known = self._floats(values[~missing] if missing.any() else values)
             if not np.isfinite(known).all():
-                raise ValueError(
-                    f"Column {self.name!r} holds infinity. Use a number or leave the cell empty."
-                )
+                raise _infinite(self.name)
             floats[~missing] = known
         return floats
 
@@ -91,8 +89,16 @@ def encode(table: pd.DataFrame, columns: list[Column]) -> np.ndarray:
 def _kind(values: pd.Series) -> str:
     if types.is_complex_dtype(values):
         raise ValueError(f"Complex data not supported (column {values.name!r}).")
-    # Missing cells go first: among numbers, NaT would make the column look mixed.
-    return _KINDS.get(types.infer_dtype(values.dropna() if values.dtype == object else values), "category")
+    if values.dtype == object:
+        values = values.dropna()  # among numbers, NaT would make the column look mixed
+    inferred = types.infer_dtype(values)
+    if inferred.startswith("mixed") and all(types.is_number(v) and not types.is_bool(v) for v in values):
+        return "number"
+    return _KINDS.get(inferred, "category")
+
+
+def _infinite(name: Any) -> ValueError:
+    return ValueError(f"Column {name!r} holds infinity. Use a number or leave the cell empty.")
 
 
 def _factorize(values: pd.Series, name: Any) -> tuple[np.ndarray, pd.Index]:
@@ -102,7 +108,10 @@ def _factorize(values: pd.Series, name: Any) -> tuple[np.ndarray, pd.Index]:
         raise TypeError(
             f"Column {name!r}: each cell of the argument must be a string, a number or a date ({error})."
         ) from error
-    return codes, categories.astype(object)
+    categories = categories.astype(object)
+    if np.inf in categories or -np.inf in categories:
+        raise _infinite(name)
+    return codes, categories
 
 
 def _listed(table: pd.DataFrame, categorical: Any) -> set[int]:

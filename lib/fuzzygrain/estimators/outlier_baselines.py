@@ -1,6 +1,6 @@
 """The four methods that the SMAOD paper compares with. Each scores a table's rows: higher is stranger.
 
-All four treat every column as categorical, as their sources do, unless NED is given a radius.
+All four treat every column as categorical, unless NED is given a radius.
 """
 
 from typing import Any
@@ -21,7 +21,7 @@ def seq(X: Any) -> np.ndarray:
 
 
 def ned(X: Any, *, radius: float | None = None) -> np.ndarray:
-    """NED (Chen, Miao and Zhang, 2010): the sum over rows y and columns c of (|n_c(x)| - |n_c(y)|)² / n².
+    """NED (Chen, Miao and Zhang, 2010): over rows y and columns c, sum `(|n_c(x)| - |n_c(y)|)² / n²`.
 
     `radius` is one radius for all numeric columns, as a share of each column's range.
     """

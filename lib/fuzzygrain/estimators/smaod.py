@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..density.counts import Neighbourhoods
 from ._columns import MISSING, as_frame, encode, read_columns
 
-WEIGHTS = ("linear", "sqrt")
+WEIGHTS = ("linear", "sqrt", "log")
 
 
 class SMAOD(OutlierMixin, BaseEstimator):
@@ -36,8 +36,9 @@ class SMAOD(OutlierMixin, BaseEstimator):
         so equal rows get equal labels and fewer rows may be flagged.
     categorical : "auto", "all", or a list of names, positions or booleans
         Text, category and bool columns are always categorical; a list adds to them.
-    weight : "linear" or "sqrt"
-        "sqrt" puts the square root of |n_c(x)| / n into W.
+    weight : "linear", "sqrt" or "log"
+        What W averages. "sqrt" is ``1 - sqrt(|n_c(x)| / n)``, from the authors' code. "log" is ours:
+        ``1 - log(|n_c(x)| + 1) / log(n + 1)``, which tells very rare values from merely uncommon ones.
 
     Attributes
     ----------
@@ -45,9 +46,12 @@ class SMAOD(OutlierMixin, BaseEstimator):
         NSOF of the training rows. Higher is stranger.
     offset_ : float
         Rows whose `score_samples` is below this are outliers.
-    is_categorical_, radii_, variances_ : ndarray of shape (m,)
-        Each column's kind, its radius in its own units (seconds for times), and the variance of the
-        sizes of its distinct neighbourhoods.
+    is_categorical_ : ndarray of shape (m,)
+        Which columns were read as categories.
+    radii_ : ndarray of shape (m,)
+        Each column's radius in its own units (seconds for times).
+    variances_ : ndarray of shape (m,)
+        The variance of the sizes of each column's distinct neighbourhoods.
     n_samples_fit_ : int
         The number of training rows.
     """
@@ -124,6 +128,8 @@ class SMAOD(OutlierMixin, BaseEstimator):
         return encode(table, self._columns)
 
     def _rarity(self, sizes: np.ndarray) -> np.ndarray:
+        if self.weight == "log":
+            return 1 - np.log1p(sizes, dtype=float) / np.log1p(float(self.n_samples_fit_))
         share = sizes / self.n_samples_fit_
         return 1 - (np.sqrt(share) if self.weight == "sqrt" else share)
 
