@@ -1,0 +1,74 @@
+"""`SMAOD.fit`, which also scores the rows, against fitting and scoring an isolation forest.
+
+SMAOD is timed on the raw table. The forest gets it already coded as numbers, and the faster of one core
+and all cores.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import IsolationForest
+
+from fuzzygrain import SMAOD
+from fuzzygrain.tables import load_table
+
+from . import sources
+from .timing import race
+
+MIXED, LARGE = "SMAOD.fit, up to 30,000 rows", "SMAOD.fit, 100,000 × 10"
+TARGETS = {MIXED: "≥ 2×", LARGE: "level"}
+
+
+def generated(rows: int, numeric: int, text: int = 0, shape: str = "normal") -> pd.DataFrame:
+    """Skewed or correlated columns give large neighbourhoods, which are the slowest to count."""
+    random = np.random.default_rng(0)
+    numbers = random.normal(size=(rows, numeric))
+    if shape == "correlated":
+        numbers += 2 * random.normal(size=(rows, 1))
+    table = pd.DataFrame(np.exp(numbers) if shape == "skewed" else numbers).add_prefix("number ")
+    for c in range(text):
+        table[f"text {c}"] = np.char.add("kind ", random.geometric(0.4, rows).astype(str))
+    return table
+
+
+def _forest(Z: np.ndarray, n_jobs: int) -> np.ndarray:
+    return IsolationForest(random_state=0, n_jobs=n_jobs).fit(Z).score_samples(Z)
+
+
+def _check(table: pd.DataFrame, Z: np.ndarray) -> None:
+    """The forest computes another score, so ours is checked against the formula, on a few rows."""
+    model = SMAOD().fit(table)
+    n, m = Z.shape
+    last = np.isclose(model.variances_, model.variances_.min(), rtol=1e-10, atol=0)
+    for i in range(0, n, n // 5):
+        near = np.abs(Z - Z[i]) <= model.radii_
+        share = near.mean(axis=0)
+        expected = (1 - share.mean()) * (m - 1 - share[last].mean() + near.all(axis=1).mean())
+        np.testing.assert_allclose(model.outlier_factor_[i], expected)
+
+
+def run() -> list[dict[str, Any]]:
+    cases = [
+        (MIXED, "annealing", load_table("annealing").iloc[:, :-1]),
+        (MIXED, "abalone", load_table("abalone").iloc[:, :-1]),
+        (MIXED, "adult", sources.adult()["adult"][0].iloc[:30_000]),
+        (MIXED, "generated", generated(10_000, 5, 5)),
+        (MIXED, "generated, skewed", generated(30_000, 10, 10, "skewed")),
+        (MIXED, "generated, wide", generated(10_000, 50, 50)),
+        (LARGE, "mixed", generated(100_000, 6, 4)),
+        *((LARGE, shape, generated(100_000, 10, 0, shape)) for shape in ("normal", "correlated", "skewed")),
+    ]
+    rows = []
+    for work, name, table in cases:
+        coded = {c: pd.factorize(table[c])[0] for c in table.select_dtypes(exclude="number")}
+        Z = table.assign(**coded).to_numpy(dtype=float)
+        _check(table, Z)
+        peers = {
+            "isolation forest": partial(_forest, Z, 1),
+            "isolation forest, all cores": partial(_forest, Z, -1),
+        }
+        results = race(work, f"{name}, {len(Z):,} × {Z.shape[1]}", partial(SMAOD().fit, table), peers)
+        rows.append(min(results, key=lambda row: row["ratio"]))
+    return rows
