@@ -29,25 +29,25 @@ IMBALANCED = """
     shuttle-c0-vs-c4 shuttle-c2-vs-c4 vowel0 winequality-red-3_vs_5 winequality-red-4 winequality-red-8_vs_6
     winequality-red-8_vs_6-7 winequality-white-3-9_vs_5 winequality-white-3_vs_7 winequality-white-9_vs_4
     zoo-3
-""".split()
+"""
 
 # Likewise its whole KEEL tables, up to 6,000 rows.
 WHOLE = """
     appendicitis australian automobile car cleveland contraceptive crx dermatology flare hayes-roth led7digit
     mammographic monk-2 movement_libras page-blocks pima post-operative saheart segment spectfheart splice
     tae vowel zoo
-""".split()
+"""
 
 
 def keel_tasks() -> Tasks:
     """Imbalanced binary tasks, with y = 1 for the minority. Nominal columns have the category dtype."""
-    tasks = {name: _keel(name) for name in IMBALANCED}
+    tasks = {name: _keel(name) for name in IMBALANCED.split()}
     return {name: (X, (y == "positive").astype("int64")) for name, (X, y) in tasks.items()}
 
 
 def held_out_tables() -> Tasks:
     """Classification tables with their own labels, as text."""
-    return {name: _keel(name) for name in WHOLE}
+    return {name: _keel(name) for name in WHOLE.split()}
 
 
 def adult() -> Tasks:

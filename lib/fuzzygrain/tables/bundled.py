@@ -53,7 +53,6 @@ def load_table(name: str) -> pd.DataFrame:
         encoding="utf-8",
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from dataclasses import dataclass, field
@@ -10,13 +11,14 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-import charset_normalizer
+import chardet
 import clevercsv
 
 MAX_BYTES = 250_000_000  # of a text file, or of a workbook once unpacked
 MAX_CELLS = 25_000_000
 # Offered every code page, a detector misreads a table of digits with a few accents or Chinese words.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gb18030", "cp1252"]
+WORD = re.compile(rb"[\x80-\xff][0-9\x40-\xff]*")
 
 
 class TableError(ValueError):
@@ -38,19 +40,17 @@ def check_size(size: int, limit: int, unit: str) -> None:
         raise TableError(f"it holds more than the limit of {limit:,} {unit}. Split it, or take a sample.")
 
 
-def read_text(path: Path, encoding: str | None) -> str:
+def read_text(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
     check_size(path.stat().st_size, MAX_BYTES, "bytes")
     raw = path.read_bytes()
-    text = (
-        raw.decode(encoding)
-        if encoding
-        else charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
-    )
-    if text is None:
-        raise TableError("it is not text in UTF-8, UTF-16, GBK or Windows-1252. Give its encoding.")
-    if "\0" in str(text):
-        raise TableError("it holds NUL bytes, so it is damaged, not text, or in need of its encoding.")
-    return str(text).lstrip("\ufeff").rstrip("\x1a")
+    if encoding is None:
+        # A table is mostly digits and repeats, which drown the evidence: show the detector each word once.
+        words = raw if b"\0" in raw else b" ".join(dict.fromkeys(WORD.findall(raw)))
+        encoding = chardet.detect(words, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    if encoding is None or "\0" in (text := raw.decode(encoding)):
+        raise TableError("it is not text, or holds NUL bytes. If it is text, give its encoding.")
+    return text.lstrip("\ufeff").rstrip("\x1a"), encoding
 
 
 def split_text(text: str, suffix: str, delimiter: str | None) -> Grid:

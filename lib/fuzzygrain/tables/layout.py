@@ -37,6 +37,14 @@ def find_table(grid: Grid, header: bool | int | None) -> Layout:
         start, has_header = lines.index(header), True
     else:
         raise TableError(f"line {header} is empty, so it cannot be the header.")
+    maybe_one_column = (
+        start and not has_header and header is None and (grid.delimiter, shape.width) == (",", 2)
+    )
+    if maybe_one_column and all("".join(row).lstrip("-").isdecimal() for row in rows[start : start + 100]):
+        raise TableError(
+            f"line {lines[start]} could be two numbers, or one with a decimal comma. "
+            "Give the delimiter, or say that there is no header."
+        )
     if start:
         notes.append(f"Skipped {_span(lines[:start])} above the table: {_glimpse(rows[0])}.")
 
@@ -98,7 +106,7 @@ class _Shape:
             return True
         if values and not words and full_width and (filled > 2 or not row[0].rstrip().endswith((":", "："))):
             return False  # data with gaps
-        if filled == 1 and len(row) == 2 and not row[0]:
+        if filled == 1 and len(row) == self.width == 2 and not row[0]:
             return False  # the header of an index and one column
         return filled == 1 or 2 * filled <= self.filled or (not full_width and filled < self.filled - 1)
 

@@ -95,13 +95,19 @@ class TableFile:
                 grid = read_workbook(path, sheet)
             elif sheet is not None:
                 raise TableError("only a workbook has sheets.")
-            elif is_arff(text := read_text(path, encoding)):
-                arff = read_arff(text)
-                return cls(path, Grid([], [], ","), arff.layout, ".", arff.declared, arff.target)
             else:
+                text, encoding = read_text(path, encoding)
+                notes = [] if encoding.lower().startswith(("utf", "ascii")) else [f"Read as {encoding} text."]
+                if is_arff(text):
+                    arff = read_arff(text)
+                    arff.layout.notes += notes
+                    return cls(path, Grid([], [], ","), arff.layout, ".", arff.declared, arff.target)
                 grid = split_text(text, suffix, delimiter) if text.strip() else Grid([], [])
+                grid.notes += notes
             layout = find_table(grid, header)
-        except (TableError, UnicodeError, LookupError) as error:
+        except UnicodeError as error:
+            raise TableError(f"{path.name}: {error}. Give its encoding.") from None
+        except (TableError, LookupError) as error:
             raise TableError(f"{path.name}: {error}") from None
         grid.rows = []  # the layout has the cells now
         return cls(path, grid, layout, decimal)
@@ -156,9 +162,8 @@ class TableFile:
         numbers = self._numbers(column, usual)
         if len(strays := column.strays(numbers)):
             self.strays[column.name] = strays.tolist()
-            self.notes.append(
-                f"{len(strays)} taken as missing for being no number: {column.quote(strays[0])}."
-            )
+            more = f" (and {len(strays) - 1} more)" * (len(strays) > 1)
+            self.notes.append(f"Taken as missing, not being a number: {column.quote(strays[0])}{more}.")
         return numbers
 
     def _detected(self, column: Column, usual: str | None) -> pd.Series:

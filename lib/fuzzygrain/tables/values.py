@@ -33,8 +33,9 @@ TOO_LONG = re.compile(r"^\d{16,}$", re.M)
 CLOCK = r"(?:[ T]\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?)?"
 YEAR_FIRST = re.compile(rf"\d{{4}}[-/.年]\d{{1,2}}[-/.月]\d{{1,2}}日?{CLOCK}")
 YEAR_LAST = re.compile(rf"(\d{{1,2}})[-/.](\d{{1,2}})[-/.](?:\d{{4}}|\d\d){CLOCK}")
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 MONTH_NAME = re.compile(
-    rf"(?:\d{{1,2}}[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?: \d{{1,2}},?)?[ -]\d{{2,4}}{CLOCK}",
+    rf"(?:\d{{1,2}}[ -])?{MONTH}(?: \d{{1,2}},?)?[ -]\d{{2,4}}{CLOCK}",
     re.I,
 )
 
@@ -126,7 +127,7 @@ class Column:
         return f"line {self.lines[row]} has {self.spellings[self.codes[row]]!r} in column {self.name!r}"
 
     def decimal_mark(self, usual: str | None, point_is_decimal: bool) -> str:
-        """The column's own evidence decides, then the rest of the file's (`usual`). 1,234 alone is refused."""
+        """The column's evidence decides, then the file's (`usual`). 1,234 alone is refused."""
         marked = [cell for cell in self.filled if "," in cell or "." in cell]
         if not marked or (point_is_decimal and not any("," in cell for cell in marked)):
             return "."
