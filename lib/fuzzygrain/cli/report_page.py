@@ -12,24 +12,27 @@ from . import ipynb
 # No plugin for bare addresses or maths: a cell that holds one stays text.
 _markdown = mistune.create_markdown(escape=False, plugins=["table"])
 
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = """
 body { font: 16px/1.55 system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", sans-serif; color: #222;
   background: #fff; max-width: 54rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }
 h1 { font-size: 1.7rem; margin-bottom: .4rem; }
 h2 { font-size: 1.3rem; margin-top: 2.4rem; padding-top: .8rem; border-top: 1px solid #ddd; }
 h3 { font-size: 1.05rem; margin-top: 1.8rem; }
-nav a { color: #0072B2; margin-right: 1rem; white-space: nowrap; text-decoration: none; display: inline-block; }
+nav a { color: #0072B2; margin-right: 1rem; text-decoration: none; display: inline-block; }
 img { display: block; max-width: 100%; margin: 1.4rem auto 0; }
-code { font-size: .88em; background: #f2f2f2; padding: .05em .3em; border-radius: 3px; }
-.table { overflow: auto; max-height: 46rem; margin-bottom: 1.2rem; }
-.columns .table { max-height: 19rem; }
+code { font-size: .88em; background: #f2f2f2; padding: .05em .3em; border-radius: 3px; white-space: nowrap; }
+.table { overflow-x: auto; margin-bottom: 1.2rem; }
+details summary { color: #0072B2; cursor: pointer; margin-bottom: .6rem; }
 table { border-collapse: collapse; font-size: .87rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .65rem; vertical-align: top; border-bottom: 1px solid #e6e6e6; word-break: keep-all; }
-th { position: sticky; top: 0; background: #f2f2f2; }
+th, td { padding: .25rem .65rem; vertical-align: top; border-bottom: 1px solid #e6e6e6; }
+td:nth-child(-n+3), th { word-break: keep-all; }
+td:last-child { min-width: 4em; }
+th { background: #f2f2f2; }
 .summary { background: #f1f7fb; border-left: 4px solid #0072B2; padding: .1rem 1rem; margin-top: 1.6rem; }
 .summary h2 { border: 0; margin: 0; }
 .summary li { margin-bottom: .4rem; }
-@media print { .table, .columns .table { max-height: none; } nav { display: none; } }
+@media print { nav { display: none; } }
 """
 
 
@@ -40,7 +43,7 @@ def render(notebook: NotebookNode, file_name: str) -> str:
     body = ""
     for cell in cells:
         if "columns" in ipynb.tags(cell):
-            body += f'<div class="columns">{_html(cell)}</div>\n<div class="summary">{summary}</div>\n'
+            body += f'{_folded(_html(cell))}<div class="summary">{summary}</div>\n'
         elif "summary" not in ipynb.tags(cell):
             body += _html(cell)
     links = "".join(f'<a href="#{_anchor(text)}">{text}</a>' for text in re.findall("<h2>(.*)</h2>", body))
@@ -54,7 +57,7 @@ def render(notebook: NotebookNode, file_name: str) -> str:
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <title>{title}</title>
 <style>{STYLE}</style>
 </head>
@@ -79,6 +82,14 @@ def _html(cell: NotebookNode) -> str:
                 f'<img alt="{escape(data["text/plain"])}" src="data:image/svg+xml;base64,{image}">\n'
             )
     return "".join(parts)
+
+
+def _folded(html: str) -> str:
+    """A long table of columns, last in its cell, would push the summary far down the page."""
+    before, tag, table = html.rpartition("<table>")
+    if table.count("<tr>") <= 16:
+        return html
+    return f"{before}<details><summary>Show the table</summary>{tag}{table}</details>\n"
 
 
 def _anchor(heading: str) -> str:

@@ -23,27 +23,27 @@ def scores(page: Page, trial: Trial) -> None:
     if trial.folds < effort.folds:
         text += " The smaller class has too few rows for more, so treat every score as rough."
     if n > effort.search_rows:
-        text += f" **To save time, parameters were searched on a sample** of at most {effort.search_rows:,} training rows"
+        text += " **To save time, parameters were searched on a sample**"
+        text += f" of at most {effort.search_rows:,} training rows"
         text += f", and each model was fitted on at most {effort.fit_rows:,}" * (n > effort.fit_rows)
         text += ". Samples are cut from the largest classes first."
     say(text)
     results = trial.results()
     of = "averaged over the classes" if trial.positive is None else f"for {quoted(trial.table.positive)}"
-    meaning = {
-        "G-mean": "G-mean is the geometric mean of the two classes' recalls: 1 is perfect, a coin gets 0.5",
-        "mean recall": f"Mean recall weighs every class alike: 1 is perfect, a guess gets {1 / len(trial.classes):.2f}",
-    }[trial.score_name]
+    two = len(trial.classes) == 2
+    meaning = "G-mean is the geometric mean of the two recalls" if two else "Mean recall weighs classes alike"
+    meaning += f": 1 is perfect, and a guess gets {1 / len(trial.classes):.2f}"
     majority = np.bincount(trial.y).max() / n
     page.list(
         "scores",
         results,
-        f"Scores on rows that the model had not seen. {meaning}. Always naming the largest class has accuracy "
-        f"{majority:.3f}. Precision, recall and the area under the ROC curve (AUC) are {of}.",
+        f"Scores on rows that the model had not seen. {meaning}. Always naming the largest class has "
+        f"accuracy {majority:.3f}. Precision, recall and the area under the ROC curve (AUC) are {of}.",
     )
     page.draw(
         "curves",
         figures.curves(trial),
-        f"What moving the threshold would trade, {of} and averaged over the folds. Higher is better.",
+        f"What moving the threshold would trade, {of}. Each line is the mean of the folds; higher is better.",
         alt="ROC and precision-recall curves, with one line for each of the five methods.",
     )
     methods = [FUZZY, GRANULAR, _best(trial, BASELINES)]
@@ -53,16 +53,17 @@ def scores(page: Page, trial: Trial) -> None:
     page.draw(
         "confusions",
         figures.confusions(trial, methods),
-        "Confusion matrices of the two methods and the best baseline. Counts off the diagonal are mistakes; the "
-        f"shade is the share of the true class.{largest}",
+        "Confusion matrices of the two methods and the best baseline. Counts off the diagonal are "
+        f"mistakes; the shade is the share of the true class.{largest}",
         alt="Three confusion matrices, with true classes down and predicted classes across.",
     )
     fuzzy, granular = (trial.outcomes[method].model for method in (FUZZY, GRANULAR))
     names = granular.encoder.get_feature_names_out()
     used = [quoted(names[j]) for j in granular.estimator.attribute_order_]
     say(
-        f"Tuned on the whole table, the fuzzy SVM takes C = {fuzzy.chosen['C']:g}, γ = {fuzzy.chosen['gamma']:.3g} "
-        f"and λ = {fuzzy.chosen['margin_ratio']:g}. GrC-SVDD uses {len(used):,} of {count(len(names), 'attribute')}"
+        f"Tuned on the whole table, the fuzzy SVM takes C = {fuzzy.chosen['C']:g}, γ = "
+        f"{fuzzy.chosen['gamma']:.3g} and λ = {fuzzy.chosen['margin_ratio']:g}. GrC-SVDD uses {len(used):,} "
+        f"of {count(len(names), 'attribute')}"
         + (f", the most telling first: {some(used, 8)}." if used else ".")
     )
 
@@ -81,8 +82,8 @@ def doubtful_labels(trial: Trial) -> None:
         say("**No row is put in the same wrong class by every method.**")
         return
     say(
-        f"**Every method puts {count(len(disputed), 'row')} in the same wrong class.** Either the label is wrong, or "
-        "what decided it is not in the table." + f" These are the surest {LISTED}." * (len(disputed) > LISTED)
+        f"**Every method puts {count(len(disputed), 'row')} in the same wrong class.** Either the label is "
+        "wrong, or the classes overlap there and the table lacks what decides it. The surest come first."
     )
     _list(trial, disputed[:LISTED])
 
@@ -94,6 +95,7 @@ def _list(trial: Trial, rows: np.ndarray) -> None:
         "label": names[trial.y[at]],
         "predicted": names[trial.outcomes[FUZZY].labels[at]],
         "trust": trial.trust().reindex(rows).to_numpy(),
+        "in its class": trial.rarest_in_class(rows),
     }
     show(pd.concat([trial.table.places(rows), pd.DataFrame(listed)], axis=1), digits=2)
 
@@ -101,7 +103,8 @@ def _list(trial: Trial, rows: np.ndarray) -> None:
 def new_predictions(page: Page, trial: Trial, new: Rows) -> None:
     columns = trial.columns(new)
     predicted = columns["prediction"]
-    text = f"The fuzzy SVM predicts {some([f'{quoted(c)} for {n:,}' for c, n in predicted.value_counts().items()])}."
+    shares = [f"{quoted(label)} for {count(n, 'row')}" for label, n in predicted.value_counts().items()]
+    text = f"The fuzzy SVM predicts {some(shares)}."
     if new.y is not None:
         known = new.y.notna()
         right = metrics.accuracy(new.y[known].to_numpy(dtype=object), predicted[known].to_numpy(dtype=object))
@@ -111,16 +114,18 @@ def new_predictions(page: Page, trial: Trial, new: Rows) -> None:
     say(text)
     votes = columns[[column_name(method) for method in trial.outcomes]]
     agreeing = votes.eq(predicted, axis=0).sum(axis=1)
-    rows = agreeing.sort_values(kind="stable").index[: 2 * LISTED]
+    rows = agreeing.sort_values(kind="stable").index[:LISTED]
     listed = {
         "prediction": predicted[rows].map(shorten).to_numpy(),
         "methods agreeing": [f"{n} of {votes.shape[1]}" for n in agreeing[rows]],
+        "most like": columns["most_like"][rows].to_numpy(),
         "GrC-SVDD finds it": columns["deciding_ball"][rows].to_numpy(),
     }
     page.list(
         "predictions",
         pd.concat([new.places(rows), pd.DataFrame(listed)], axis=1),
-        "New rows, those on which the methods agree least first. All are in `predictions.csv`.",
+        "The new rows on which the methods agree least, each with its nearest row in the first file. All "
+        "the rows are in `predictions.csv`.",
     )
 
 
@@ -130,8 +135,9 @@ def verdicts(trial: Trial) -> list[str]:
     best, baseline = _best(trial, tuple(trial.outcomes)), _best(trial, BASELINES)
     if not trial.beats_guessing(best):
         return [
-            f"**No method predicts {quoted(trial.table.target)} clearly better than guessing.** The best {name} is "
-            f"{score[best]:.3f} ({best}), and a guess gets {1 / len(trial.classes):.2f}. Do not rely on the predictions."
+            f"**No method predicts {quoted(trial.table.target)} clearly better than guessing.** The best "
+            f"{name} is {score[best]:.3f} ({best}), and a guess gets {1 / len(trial.classes):.2f}. Do not "
+            "rely on the predictions."
         ]
     counts = trial.confusion(FUZZY)
     text = f"**Predicting {quoted(trial.table.target)}.** The fuzzy SVM scores {score[FUZZY]:.3f} ({name})"
@@ -151,14 +157,15 @@ def verdicts(trial: Trial) -> list[str]:
     if not (gap.pvalue < 0.05 and gap.mean > 0):
         advice = f"The fuzzy SVM and {rival} cannot be told apart on this table ({test}), so either will do."
     elif best == FUZZY:
-        advice = f"The fuzzy SVM's lead is more than the folds' noise ({test}): use the column `prediction`."
+        advice = f"The fuzzy SVM clearly leads the baselines ({test}): use the column `prediction`."
     else:
-        advice = f"The lead of {best} over the fuzzy SVM is more than the folds' noise ({test}): use the column `{column_name(best)}`."
+        advice = f"The fuzzy SVM clearly trails {best} ({test}): use the column `{column_name(best)}`."
     points = [text, f"**Which method.** {others} {advice}"]
     if len(disputed := trial.disputed()):
+        word = "line" if len(disputed) == 1 else "lines"
         lines = some([str(line) for line in trial.table.file.layout.lines[disputed[:3]]])
         points.append(
-            f"**{count(len(disputed), 'label')}** contradicted by every method. Start with line{'s' * (len(disputed) > 1)} {lines}."
+            f"**{count(len(disputed), 'label')}** contradicted by every method. Start with {word} {lines}."
         )
     return points
 

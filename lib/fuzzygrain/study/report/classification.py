@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn.metrics import pairwise_distances_argmin
 from threadpoolctl import threadpool_limits
 
 from ... import metrics
+from ...estimators.smaod import SMAOD
 from ..statistics import Estimate, corrected_t_test
 from .inputs import Rows, Table, shorten
 from .models import FUZZY, GRANULAR, Effort, Model, deal, fold_count, score_of
+from .reasons import rarest_values
 
 
 @dataclass
@@ -84,7 +87,7 @@ class Trial:
         return [(truth, score) for truth, score in pairs if truth.any()]
 
     def results(self) -> pd.DataFrame:
-        """One line per method. Measures on labels pool the folds, so they agree with the confusion matrices."""
+        """One line per method. Measures on labels pool the folds, as the confusion matrices do."""
         rows = {}
         for method, outcome in self.outcomes.items():
             rows[method] = {
@@ -118,7 +121,7 @@ class Trial:
         return self.rows[wrong[np.argsort(-lead.round(4), kind="stable")]]
 
     def columns(self, rows: Rows) -> pd.DataFrame:
-        """Predictions for each row of the table or of a new file, never from a model that saw its label."""
+        """Predictions for the table or a new file, never from a model that saw the row's label."""
         if id(rows) not in self._columns:
             self._columns[id(rows)] = self._predict(rows)
         return self._columns[id(rows)]
@@ -139,23 +142,38 @@ class Trial:
             if method == FUZZY and own:
                 frame["trust"] = self.trust().reindex(rows.X.index).to_numpy()
         if not own:
-            frame["deciding_ball"] = self._balls(rows)
+            frame["most_like"], frame["deciding_ball"] = self._most_like(rows), self._balls(rows)
         return pd.DataFrame(frame)
+
+    def rarest_in_class(self, rows: np.ndarray) -> list[str]:
+        """For each labelled row, the value that is rarest among the rows of its own class."""
+        labels, found = self.y[np.searchsorted(self.rows, rows)], {}
+        for label in np.unique(labels):
+            smaod = SMAOD().fit(self.X[self.y == label])
+            found |= rarest_values(smaod, self.table, rows[labels == label].tolist(), most=1)
+        return ["".join(found[row].values()) for row in rows]
+
+    def _most_like(self, rows: Rows) -> np.ndarray:
+        """The training row nearest to each new row, as the fuzzy SVM measures distance."""
+        model = self.outcomes[FUZZY].model
+        known = model.encode(self.X.iloc[model.rows])
+        nearest = np.concatenate([pairwise_distances_argmin(block, known) for block in model.blocks(rows.X)])
+        lines = self.table.file.layout.lines[self.rows]
+        told = [f"line {lines[i]} ({shorten(self.classes[self.y[i]])})" for i in model.rows]
+        return np.array(told, dtype=object)[nearest]
 
     def _balls(self, rows: Rows) -> np.ndarray:
         model = self.outcomes[GRANULAR].model
         names = [shorten(name, 30) for name in model.encoder.get_feature_names_out()]
         told = []
-        for start in range(0, len(rows.X), 20_000):
-            for ball in model.estimator.explain(
-                model.encode(rows.X.iloc[start : start + 20_000])
-            ).itertuples():
+        for block in model.blocks(rows.X):
+            for ball in model.estimator.explain(block).itertuples():
                 on = ", ".join(names[j] for j in ball.attributes[:4])
                 on += f" and {len(ball.attributes) - 4} more" * (len(ball.attributes) > 4)
                 where = "inside" if ball.inside else "near"
                 label = shorten(self.classes[ball.prediction])
                 told.append(
-                    f"{where} a ball of {ball.size:,} rows of {label}, {ball.purity:.0%} pure, on {on}"
+                    f"{where} a ball for {label} ({ball.size:,} rows, {ball.purity:.0%} pure) on {on}"
                 )
         return np.array(told, dtype=object)
 

@@ -15,7 +15,8 @@ from scipy import stats
 
 MAX_COLUMNS = 200
 MAX_PAIRS = 1000
-SURPRISE = 6.0  # prediction errors, in units of the usual error
+SURPRISE = 6.0  # one prediction error, in units of the usual error
+FAR = 3.0  # or all of a row's errors together, in units of the largest that are usual
 BINS = 20
 MAX_CATEGORIES = 40
 REACHES = (2, 3, 5)  # bins on each side that count as close
@@ -47,13 +48,17 @@ class Trends:
         # The usual error comes from a high quantile, so that a heavy tail does not flood the list.
         level = min(0.995, 1 - 3 / len(Z))
         normal = stats.norm.ppf((1 + level) / 2)
-        self.usual = np.maximum(np.quantile(np.abs(self._errors(Z)[0]), level, axis=0) / normal, 1.0)
+        errors, scales = self._errors(Z)
+        self.usual = np.maximum(np.quantile(np.abs(errors), level, axis=0) / normal, 1.0)
+        self.far = FAR * np.quantile(self._distances(Z, errors, scales), level)
 
     def _learn(self, Z: np.ndarray) -> None:
         complete = Z[~np.isnan(Z).any(axis=1)]
         rows = complete if len(complete) >= 5 * Z.shape[1] else Z
         self.mean = np.nan_to_num(pd.DataFrame(rows).mean().to_numpy())
-        values, vectors = np.linalg.eigh(np.nan_to_num(pd.DataFrame(rows).cov().to_numpy()))
+        covariance = np.nan_to_num(pd.DataFrame(rows).cov().to_numpy())
+        self.spread = np.sqrt(np.maximum(np.diag(covariance), 1e-6))
+        values, vectors = np.linalg.eigh(covariance)
         # The floor covers columns that are exact sums of others, and covariances from different rows.
         self.precision = (vectors / np.maximum(values, max(1e-6, -2 * values[0]))) @ vectors.T
 
@@ -72,21 +77,29 @@ class Trends:
             errors[cells] = (Z[cells] - self.mean[~gap]) @ S * scales[cells]
         return errors, scales
 
+    def _distances(self, Z: np.ndarray, errors: np.ndarray, scales: np.ndarray) -> np.ndarray:
+        """Each row's squared Mahalanobis distance, over its known cells."""
+        return np.nansum((Z - self.mean) * errors / scales, axis=1)
+
     def find(self, X: pd.DataFrame) -> Iterator[Oddity]:
         if len(self.names) < 2:
             return
         Z = (X[self.names].to_numpy(dtype=float) - self.centre) / self.scale
         errors, scales = self._errors(Z)
         # A value that is about as far out in its own column is extreme, not an odd combination.
-        strength = np.where(np.abs(errors) > 2 * np.abs(Z), np.abs(errors) / self.usual / SURPRISE, 0)
-        for row in np.flatnonzero(strength.max(axis=1) >= 1):
-            j = int(np.argmax(strength[row]))
+        alone = np.nan_to_num(np.abs(Z - self.mean) / self.spread)
+        by_cell = np.where(np.abs(errors) > 2 * alone, np.abs(errors) / self.usual / SURPRISE, 0)
+        distances = self._distances(Z, errors, scales)
+        by_row = np.sqrt(np.where(distances > 4 * np.sum(alone**2, axis=1), distances / self.far, 0))
+        strength = np.maximum(by_cell.max(axis=1), by_row)
+        for row in np.flatnonzero(strength >= 1):
+            j = int(np.argmax(by_cell[row] if by_cell[row].any() else np.abs(errors[row])))
             pull = np.abs(self.precision[j]) * ~np.isnan(Z[row])
             pull[j] = 0
             others = [k for k in np.argsort(-pull)[:3] if pull[k] > 0.3 * pull.max()]
             expected = (Z[row, j] - errors[row, j] * scales[row, j]) * self.scale[j] + self.centre[j]
             if others:
-                yield Oddity(int(row), [self.names[k] for k in (j, *others)], strength[row, j], expected)
+                yield Oddity(int(row), [self.names[k] for k in (j, *others)], strength[row], expected)
 
 
 class Pairs:
@@ -121,21 +134,26 @@ class Pairs:
                 codes[name] = np.where(X[name].isna(), -1, middle)
         return codes
 
+    def is_exact(self, name: str) -> bool:
+        """Whether rows must share the column's value, and not just lie near it."""
+        return isinstance(self.bins[name], pd.Index)
+
     def _window(self, name: str, reach: int) -> np.ndarray:
         """Which bins are close to which."""
-        bins = self.bins[name]
-        if isinstance(bins, pd.Index):
-            return np.eye(len(bins))
+        if self.is_exact(name):
+            return np.eye(len(self.bins[name]))
         return (np.abs(np.arange(BINS)[:, None] - np.arange(BINS)) <= reach).astype(float)
 
     def find(self, X: pd.DataFrame | None = None) -> Iterator[Oddity]:
         """Among new rows, or with no X among the table's own."""
         codes, own = (self.codes, 1) if X is None else (self._codes(X), 0)
-        few = max(2, self.n // 5000)
+        most = max(2, self.n // 2000)
         # The expected count at which chance would leave so few others in under one table in a hundred.
-        needed = stats.gamma.isf(0.01 / (self.n * max(1, len(self.pairs))), np.arange(few + 1) + 1)
-        needed = np.maximum(needed, 20 * np.arange(1, few + 2) - 10)
+        needed = stats.gamma.isf(0.01 / (self.n * max(1, len(self.pairs))), np.arange(most + 1) + 1)
+        needed = np.maximum(needed, 20 * np.arange(1, most + 2) - 10)
         for a, b in self.pairs:
+            # Related numbers thin out gradually, so in a large table a handful of rows is no oddity.
+            few = most if self.is_exact(a) and self.is_exact(b) else 1
             shape = len(self._window(a, 0)), len(self._window(b, 0))
             known = (self.codes[a] >= 0) & (self.codes[b] >= 0)
             cells = (self.codes[a] * shape[1] + self.codes[b])[known]

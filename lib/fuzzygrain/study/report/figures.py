@@ -33,8 +33,9 @@ def label(text: object, width: int = 22) -> str:
 
 
 def ranking(screening: Screening, findings: Findings) -> Figure:
-    figure = Figure(figsize=(8.4, 3.2))
-    left, right = figure.subplots(1, 2)
+    panels = 2 if findings.flagged else 1
+    figure = Figure(figsize=(4.2 * panels, 3.2))
+    left = figure.add_subplot(1, panels, 1)
     _, edges = np.histogram(np.append(screening.own.scores, findings.scores), bins=40)
     own = findings is screening.own
     if not own:
@@ -51,12 +52,13 @@ def ranking(screening: Screening, findings: Findings) -> Figure:
     left.set(xlabel="outlier score", ylabel="rows" if own else "new rows")
     left.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     left.legend()
-    culprits = findings.culprits.head(8)[::-1]
+    if panels == 1:
+        return figure
+    culprits, right = findings.culprits.head(8)[::-1], figure.add_subplot(1, 2, 2)
     right.barh(range(len(culprits)), culprits, color=style.VERMILION)
     right.set_yticks(range(len(culprits)), map(label, culprits.index))
     right.set(xlabel="flagged rows with this column as a reason", ylim=(-0.6, max(len(culprits), 3) - 0.4))
     right.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    right.set_visible(bool(len(culprits)))
     return figure
 
 

@@ -176,7 +176,7 @@ def _role(name: str, column: pd.Series, source: TableFile, forced: bool) -> str:
 
 
 def _features(source: TableFile, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[tuple[int, str]]]:
-    """Numbers, dates and plain text. A stray word or an infinity among numbers becomes a gap, and is listed."""
+    """Numbers, dates and plain text. A word or an infinity among numbers becomes a gap, and is listed."""
     columns, unreadable = {}, []
     for name, column in frame.items():
         if kind(column) == "number":
@@ -253,13 +253,12 @@ def _doubts(table: Table) -> list[str]:
             doubts.append(f"In {name!r}, {twins.iloc[0]!r} and {twins.iloc[1]!r} count as different values.")
     if table.y is not None:
         for name, column in table.X.items():
-            if column.nunique() <= MAX_CLASSES and column.count() >= max(
-                5 * column.nunique(), len(column) / 2
+            if (
+                column.nunique() <= MAX_CLASSES
+                and column.count() >= max(5 * column.nunique(), len(column) / 2)
+                and (table.y.groupby(column).nunique() <= 1).all()
             ):
-                if (table.y.groupby(column).nunique() <= 1).all():
-                    doubts.append(
-                        f"{name!r} alone gives the class away. Drop it if it is filled in afterwards."
-                    )
+                doubts.append(f"{name!r} alone gives the class away. Drop it if it is filled in afterwards.")
         if (repeats := table.X.duplicated().sum()) > 0.05 * len(table.X):
             doubts.append(
                 f"{repeats:,} rows repeat an earlier one. If they are copies, the scores are too high."

@@ -1,6 +1,7 @@
 """The report's classifiers. Each one encodes, tunes and fits on the rows it is given and on no others."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -29,8 +30,8 @@ class Effort:
 
     folds: int = 5
     inner_folds: int = 3
-    search_rows: int = 1500
-    fit_rows: int = 5000
+    search_rows: int = 5000
+    fit_rows: int = 10_000
     gammas: tuple[float, ...] = (1 / 64, 1 / 16, 1 / 4, 1, 4)  # times 1 / total variance
     trees: int = 100
 
@@ -89,11 +90,14 @@ class Model:
     def encode(self, X: pd.DataFrame) -> np.ndarray:
         return self.encoder.transform(self.fences.tame(X))
 
+    def blocks(self, X: pd.DataFrame) -> Iterator[np.ndarray]:
+        """Encoded rows, a block at a time: one-hot columns can make a long table many times wider."""
+        return (self.encode(X.iloc[start : start + 20_000]) for start in range(0, len(X), 20_000))
+
     def apply(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's class, and a score for each class that rises with the model's belief in it."""
         labels, scores = [], []
-        for start in range(0, len(X), 20_000):
-            encoded = self.encode(X.iloc[start : start + 20_000])
+        for encoded in self.blocks(X):
             linear_or_forest = hasattr(self.estimator, "predict_proba")
             score = (self.estimator.predict_proba if linear_or_forest else self.estimator.decision_function)(
                 encoded

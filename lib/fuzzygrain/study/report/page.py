@@ -29,7 +29,7 @@ class Page(Exhibits):
         return str(self._numbers[kind].index(key) + 1)
 
     def draw(self, key: str, figure: Figure, caption: str, *, alt: str) -> None:
-        """Show a figure as SVG whose text the reader's browser draws, so this machine needs no Chinese font."""
+        """Show a figure as SVG. The browser draws its text, so this machine needs no Chinese font."""
         number, svg = self._number("figure", key), io.StringIO()
         with warnings.catch_warnings(), mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": key}):
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ...estimators.smaod import SMAOD
 from .combinations import Oddity, Pairs, Trends, strongest
-from .inputs import Rows, Table, amount, cut_off_count, kind, shorten
+from .inputs import Rows, Table, amount, cut_off_count
+from .reasons import cell_is, rarest_values, so_many
 from .wild import Fences
 
 
@@ -33,7 +34,7 @@ class Findings:
         flagged[self.flagged] = 1
         wild: dict[int, list[str]] = {}
         for row, column, problem in self.wild:
-            wild.setdefault(row, []).append(f"{_is(self.rows, row, column)}: {problem}")
+            wild.setdefault(row, []).append(f"{cell_is(self.rows, row, column)}: {problem}")
         texts = {
             "outlier_reason": {row: self.reasons[row] for row in self.flagged},
             "wild_cell": {row: "; ".join(problems) for row, problems in wild.items()},
@@ -66,41 +67,13 @@ class Screening:
         order = np.argsort(-scores, kind="stable")
         flagged = order[: np.sum(scores >= self.cut_off)].tolist()
         explained = order[: max(len(flagged), 0 if rows is self.table else 5)].tolist()
-        causes = self._causes(rows, explained)
-        reasons = {row: "; ".join(self._reason(rows, row, *cause) for cause in causes[row]) for row in causes}
-        culprits = pd.Series(
-            [name for row in flagged for name, _ in causes[row]], dtype=object
-        ).value_counts()
+        causes = rarest_values(self.smaod, rows, explained)
+        reasons = {row: "; ".join(causes[row].values()) for row in causes}
+        culprits = pd.Series([name for row in flagged for name in causes[row]], dtype=object).value_counts()
         tame = self.without_wild(rows.X)
         odd = strongest(self.trends.find(tame), self.pairs.find(None if rows is self.table else tame))
         told = [(oddity, self._oddity(rows, oddity)) for oddity in odd]
         return Findings(rows, scores, flagged, reasons, culprits, self._wild(rows), told)
-
-    def _causes(self, rows: Rows, which: list[int]) -> dict[int, list[tuple[str, int]]]:
-        """Each row's three rarest values, as (column, rows that share it). Common values are no reason."""
-        if not which:
-            return {}
-        sizes = self.smaod.explain(rows.X.iloc[which])["neighbours"].to_numpy()
-        rarest = np.argsort(sizes, axis=1, kind="stable")[:, :3]
-        names, half = list(rows.X), len(self.table.X) / 2
-        return {
-            row: [(names[j], int(size[j])) for j in columns if size[j] < half or j == columns[0]]
-            for row, size, columns in zip(which, sizes, rarest, strict=True)
-        }
-
-    def _reason(self, rows: Rows, row: int, name: str, count: int) -> str:
-        start = f"{count:,} of {len(self.table.X):,} rows {'has' if count == 1 else 'have'}"
-        if pd.isna(rows.X.at[row, name]):
-            return f"{start} no value for {shorten(name)}"
-        if kind(self.table.X[name]) == "category":
-            return f"{start} {_is(rows, row, name)}"
-        radius = self.smaod.radii_[rows.X.columns.get_loc(name)]
-        reach = (
-            f"{radius / 86400:.0f} days"
-            if kind(self.table.X[name]) == "date"
-            else amount(float(f"{radius:.2g}"))
-        )
-        return f"{start} {shorten(name)} within {reach} of {shorten(rows.cell(row, name))}"
 
     def _wild(self, rows: Rows) -> list[tuple[int, str, str]]:
         wild, limits, found = self.fences.wild(rows.X), self.fences.limits, []
@@ -118,17 +91,12 @@ class Screening:
         return [cell[1:] for cell in found] + unreadable
 
     def _oddity(self, rows: Rows, odd: Oddity) -> str:
-        first, *others = (_is(rows, odd.row, name) for name in odd.columns)
         if odd.found is None:
+            first, *others = (cell_is(rows, odd.row, name) for name in odd.columns)
             return f"{first}, but with {' and '.join(others)} it would be about {amount(odd.expected)}"
-        like = (
-            "" if all(isinstance(self.pairs.bins[name], pd.Index) for name in odd.columns) else " or near it"
+        a, b = (
+            cell_is(rows, odd.row, name, "=" if self.pairs.is_exact(name) else "around")
+            for name in odd.columns
         )
-        return (
-            f"{odd.found} of {len(self.table.X):,} rows {'has' if odd.found == 1 else 'have'} {first} with "
-            f"{others[0]}{like}, where chance would give {odd.expected:,.0f}"
-        )
-
-
-def _is(rows: Rows, row: int, name: str) -> str:
-    return f"{shorten(name)} = {shorten(rows.cell(row, name))}"
+        found = so_many(odd.found, len(self.table.X))
+        return f"{found} {a} with {b}, where chance would give {odd.expected:,.0f}"

@@ -22,8 +22,9 @@ def what_was_read(page: Page, table: Table) -> None:
     words = {"number": "of numbers", "category": "of categories", "date": "of dates"}
     gaps = int(table.X.isna().to_numpy().sum())
     say(
-        f"{quoted(table.name)} has **{count(len(table.X), 'row')} and {count(len(columns), 'column')}**. The "
-        f"methods use {table.X.shape[1]:,} ({some([f'{n:,} {words[k]}' for k, n in kinds.items()])}), in which "
+        f"{quoted(table.name)} has **{count(len(table.X), 'row')} and {count(len(columns), 'column')}**. "
+        f"The methods use {table.X.shape[1]:,} ({some([f'{n:,} {words[k]}' for k, n in kinds.items()])}), "
+        "in which "
         + (f"{gaps:,} of {table.X.size:,} cells are missing." if gaps else "no cell is missing.")
         + " A *line* below is a line of that file, or the row number in a spreadsheet."
     )
@@ -83,12 +84,18 @@ def strange_rows(page: Page, screening: Screening, findings: Findings | None = N
             f"The {what}, strangest first, with their rarest values. The cut-off is {screening.cut_off:.3f}."
         )
         page.list(key, _beside(findings.rows, rows, listed), caption + _rest(flagged, MAX_LINES))
+    if key == "own":
+        caption = (
+            "All the scores. A gap near the cut-off suggests that the flagged rows are a group apart; a "
+            "smooth tail, that they are only the most unusual of ordinary rows."
+        )
+    else:
+        caption = "The new rows' scores, beside the outline that rows like the first file's would give."
     page.draw(
         key,
         figures.ranking(screening, findings),
-        "Left: all the scores. A gap near the cut-off suggests that the flagged rows are a group apart; a smooth "
-        "tail, that they are only the most unusual of ordinary rows. Right: the columns most often to blame.",
-        alt="A histogram of outlier scores with the cut-off, and bars for the columns behind the flagged rows.",
+        caption + " On the right are the columns most often to blame." * bool(flagged),
+        alt="A histogram of outlier scores with the cut-off, and bars for the columns most to blame.",
     )
 
 
@@ -115,7 +122,8 @@ def odd_combinations(page: Page, screening: Screening, findings: Findings | None
         say(f"**No odd combination was found.**{wide}")
         return
     say(
-        f"**{count(len(findings.odd), 'row')} with an odd combination.**{_rest(len(findings.odd), LISTED)}{wide}"
+        f"**{count(len(findings.odd), 'row')} with an odd "
+        f"combination.**{_rest(len(findings.odd), LISTED)}{wide}"
     )
     rows = [odd.row for odd, _ in findings.odd[:LISTED]]
     listed = {"why": [text for _, text in findings.odd[:LISTED]], "SMAOD rank": findings.ranks[rows]}
@@ -123,9 +131,9 @@ def odd_combinations(page: Page, screening: Screening, findings: Findings | None
     page.draw(
         "odd" if findings is screening.own else "new odd",
         figures.oddities(screening, findings),
-        f"An odd row (cross) among the rows of {quoted(screening.table.name)}, in two of the columns that clash. "
-        "A clash among three or more columns may not show in two.",
-        alt="Scatter plots of pairs of columns, each with one odd row marked away from the cloud of other rows.",
+        f"An odd row (cross) among the rows of {quoted(screening.table.name)}, in two of the columns that "
+        "clash. A clash among three or more columns may not show in two.",
+        alt="Scatter plots of pairs of columns, each with one odd row marked away from the other rows.",
     )
 
 
@@ -135,7 +143,8 @@ def new_rows(page: Page, screening: Screening, trial: Trial | None) -> None:
         say("No second file was given.")
         return
     say(
-        f"{quoted(new.name)} has **{count(len(new.X), 'row')}**, judged against {quoted(screening.table.name)}."
+        f"{quoted(new.name)} has **{count(len(new.X), 'row')}**, judged against "
+        f"{quoted(screening.table.name)}."
     )
     notes = [f"Ignored the extra column {some(list(map(quoted, new.extra)))}."] if new.extra else []
     for name, counts in new.unseen.items():
@@ -158,8 +167,9 @@ def summary(screening: Screening, trial: Trial | None) -> None:
         unseen = sum(map(len, screening.table.new.unseen.values())) if screening.table.new else 0
         points.append(
             f"**New file.** Of {count(len(findings.scores), 'row')} in {quoted(findings.rows.name)}, "
-            f"{len(findings.flagged):,} reach the outlier cut-off. It has {count(len(findings.wild), 'wild cell')}, "
-            f"{count(len(findings.odd), 'odd combination')} and {count(unseen, 'category value')} not seen before."
+            f"{len(findings.flagged):,} reach the outlier cut-off. It has "
+            f"{count(len(findings.wild), 'wild cell')}, {count(len(findings.odd), 'odd combination')} and "
+            f"{count(unseen, 'category value')} not seen before."
         )
     _bullets(points)
 
@@ -175,7 +185,8 @@ def _strange_points(findings: Findings) -> list[str]:
     if findings.odd:
         odd, text = findings.odd[0]
         points.append(
-            f"**{count(len(findings.odd), 'odd combination')}** to check. First, line {lines[odd.row]}: {literal(text)}."
+            f"**{count(len(findings.odd), 'odd combination')}** to check. First, line {lines[odd.row]}: "
+            f"{literal(text)}."
         )
     if findings.flagged:
         row = findings.flagged[0]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-GAP = 2.0  # an empty stretch this many times the range of the values before it
 MOST = 0.05  # of a column's values can be wild at each end; more would be a group
 
 
@@ -35,7 +34,7 @@ class Fences:
         return pd.DataFrame(beyond, X.index, self.limits.index)
 
     def tame(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Wild cells pulled in to the limits. They still stand apart, but no longer flatten a scaled column."""
+        """Wild cells pulled in to the limits. They still stand apart, but do not flatten the column."""
         wild, X = self.wild(X), X.copy()
         for name in wild.columns[wild.any()]:
             X[name] = X[name].clip(*self.limits.loc[name, ["below", "above"]])
@@ -44,14 +43,17 @@ class Fences:
 
 def _upper_end(values: np.ndarray) -> tuple[float, float]:
     """The largest ordinary value of a sorted column, and the limit above it."""
-    if len(values) < 5:
+    n = len(values)
+    if n < 5:
         return np.inf, np.inf
-    tail = max(1, int(MOST * len(values)))
-    ends = values[-tail - 1 :]
+    tail = max(1, int(MOST * n))
+    ends = values[-tail - 1 :]  # each may be the last before a gap
     spread = ends - values[tail]
+    # Wide gaps are normal in a small sample, and after a long tail.
+    gaps = np.maximum((0.75 + 20 / n) * spread, 2.5 * (ends - values[-2 * tail - 1]))
     # Among a few repeated values, such as 0 and 1, every step is a gap: go by their size instead.
     few = np.searchsorted(np.unique(values[tail:]), ends) < 3
-    spread = np.where(few, 10 * np.maximum(spread, np.abs(ends)), spread)
-    limits = np.where(spread > 0, ends + GAP * spread, np.inf)
+    gaps = np.where(few, 20 * np.maximum(spread, np.abs(ends)), gaps)
+    limits = np.where(gaps > 0, ends + gaps, np.inf)
     last = np.argmax(np.append(ends[1:] > limits[:-1], True))
     return ends[last], limits[last]
