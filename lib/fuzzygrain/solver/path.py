@@ -10,7 +10,7 @@ import numpy as np
 
 from .._jit import REORDER, compiled
 from .newton import Factor, add_rows, align, newton
-from .smo import FAR, Indices, choose_block, extremes, smo
+from .smo import Indices, choose_block, extremes, smo
 from .tiles import Array, Columns, fill_tile, load_row
 
 EPS = float(np.finfo(float).eps)
@@ -175,16 +175,3 @@ def walk(
         add_rows(rows.K, slots, change, count, g)
         spent += 2000 + 0.5 * q * q + n * (10 + 0.15 * count)
     return done
-
-
-@compiled(fastmath=REORDER)
-def solve_dense(K: Array, state: Array, tol: float) -> bool:
-    """Solve a small dual in place from other compiled code. Returns whether it converged."""
-    n, top = len(K), 1 / FAR
-    everyone = np.empty(n, np.int64)
-    for j in range(n):
-        everyone[j], top = j, max(top, K[j, j])
-    R, columns = np.empty((n + 1, n + 1)), np.empty(n + 1, np.int64)
-    factor = Factor(R, np.empty(n + 1), np.empty(n + 1), columns, np.zeros(1, np.int64), top)
-    goal = max(tol, measure(state, top)[2])
-    return solve_block(factor, K, everyone, everyone, state, goal, 1e9) < 1e9

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import qp
-from .._jit import compiled
 from ..qp.kernels import Kernel
 from .dual import Dual
 from .path import measure
@@ -70,7 +69,10 @@ def fit_sphere(
     else:
         state = dual.start(_far_rows_first(X, bounds), p, np.zeros(n), bounds)
         warn_unless_converged(dual.solve(state, p, tol * np.ptp(state[1])))
-    centre_norm, squared_radius = sphere_size(state, dual.top)
+    # A row's squared distance is ‖centre‖² − 2g, and every row below its bound is inside.
+    # Where several radii are optimal, this is the largest.
+    centre_norm = float((state[0] * (state[1] + p)).sum())
+    squared_radius = max(centre_norm - 2 * min(measure(state, dual.top)[:2]), 0.0)
     support = np.flatnonzero(state[0])
     limit = squared_radius + SURFACE * dual.top
     return Sphere(
@@ -88,16 +90,3 @@ def _far_rows_first(X: Array, bounds: Array) -> Array:
         left >= bounds[order] * (1 - 1e-9), bounds[order], np.where(left > 1e-12, left, 0)
     )
     return alpha
-
-
-@compiled
-def sphere_size(state: Array, top: float) -> tuple[float, float]:
-    """‖centre‖² and the squared radius of a solved state. A row's squared distance is ‖centre‖² − 2g.
-
-    Every row below its bound is inside. Where several radii are optimal this is the largest.
-    """
-    norm = 0.0
-    for j in range(state.shape[1]):
-        norm += state[0, j] * (state[1, j] + state[4, j] / 2)
-    least, greatest, _ = measure(state, top)
-    return norm, max(norm - 2 * min(least, greatest), 0.0)
