@@ -23,21 +23,20 @@ CHUNK = 128
 
 def neighbourhoods(X: ArrayLike, delta: float) -> np.ndarray:
     """The neighbourhood relation as an n x n boolean matrix, for at most 10,000 rows."""
-    X = check_array(X, dtype=np.float64)
-    if len(X) > MATRIX_ROWS:
+    rows = check_array(X, dtype=np.float64)
+    if len(rows) > MATRIX_ROWS:
         raise ValueError(
-            f"The neighbourhood matrix is limited to {MATRIX_ROWS:,} rows, got {len(X):,}. "
+            f"The neighbourhood matrix is limited to {MATRIX_ROWS:,} rows, got {len(rows):,}. "
             "approximations() and self_information() have no such limit."
         )
-    return cdist(X, X, "sqeuclidean") <= _reach(delta)
+    return cdist(rows, rows, "sqeuclidean") <= _reach(delta)
 
 
 def approximations(X: ArrayLike, y: ArrayLike, delta: float) -> tuple[np.ndarray, np.ndarray]:
     """The lower and upper approximations: boolean, one row per row of X, one column per sorted class."""
-    X, y = check_X_y(X, y, dtype=np.float64)
-    table, reach = _Table(X, y), _reach(delta)
-    *others, last = range(X.shape[1])
-    upper = np.empty((len(X), len(table.starts) - 1), dtype=bool)
+    table, reach = _Table(*check_X_y(X, y, dtype=np.float64)), _reach(delta)
+    *others, last = range(len(table.columns))
+    upper = np.empty_like(table.everything)
     upper[table.sorting] = table.nearest(others, [last], reach, reach)[:, :, 0] <= reach
     return upper & (upper.sum(axis=1, keepdims=True) == 1), upper
 

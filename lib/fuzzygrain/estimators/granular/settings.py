@@ -36,7 +36,7 @@ class Settings:
             self._demand(name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
         for name in ("n_neighbors", "max_balls"):
             value = getattr(self, name)
-            self._demand(name, isinstance(value, int | Integral) and value >= 1, "a whole number above 0")
+            self._demand(name, isinstance(value, int | Integral) and int(value) > 0, "a whole number above 0")
         self._demand("C", _number(self.C) > 0, "a number above 0")
         self._demand("purity", 0 < _number(self.purity) <= 1, "a number above 0 and at most 1")
         self._demand("delta", _number(self.delta) >= 0 or self.delta == "auto", "auto or a number from 0 up")
