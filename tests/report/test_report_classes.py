@@ -16,7 +16,7 @@ ALL = (FUZZY, GRANULAR, *BASELINES)
 
 
 def tried(table, methods=ALL, effort=QUICK):
-    trial = Trial(table, effort, n_jobs=1)
+    trial = Trial(table, effort)
     trial.run(*methods)
     return trial
 

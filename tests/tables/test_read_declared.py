@@ -98,6 +98,14 @@ def test_workbook(workbook):
     assert table["as text"].tolist() == [1.5, 2.5, 3]
 
 
+def test_numbers_stored_as_european_text(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["a", "b", "c"], ["1,5", "1.500", 1.125], ["2,25", "12", 2.375]]:
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    assert read_table(tmp_path / "book.xlsx").iloc[0].tolist() == [1.5, 1500, 1.125]
+
+
 def test_sheets(workbook):
     assert (
         read_table(workbook, sheet="other")["z"].tolist()

@@ -153,8 +153,14 @@ class TableFile:
         delimiter = self.grid.delimiter
         # Where commas separate the cells, decimals have points unless the file shows otherwise.
         usual = usual or ("." if delimiter == "," else None)
-        point_is_decimal = delimiter is None or (delimiter != ";" and usual != ",")
+        point_is_decimal = delimiter != ";" and (usual != "," or self._has_native_fraction(column))
         return column.numbers(self.decimal or column.decimal_mark(usual, point_is_decimal))
+
+    def _has_native_fraction(self, column: Column) -> bool:
+        """A workbook's own 1.234 is a decimal, however its text cells are spelt."""
+        j = self.layout.positions[self.layout.names.index(column.name)]
+        rows = (self.grid.native.get(line, ()) for line in column.lines)
+        return any(isinstance(row[j], float) for row in rows if j < len(row))
 
     def _forced(self, column: Column, usual: str | None) -> pd.Series:
         if (dates := column.dates()) is not None:

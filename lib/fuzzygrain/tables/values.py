@@ -103,7 +103,9 @@ class Column:
     def __init__(self, name: str, cells: np.ndarray, lines: np.ndarray) -> None:
         self.name, self.lines = name, lines
         self.codes, spellings = pd.factorize(cells)
-        self.spellings = np.array([cell.strip() for cell in spellings], dtype=object)
+        self.spellings = np.array(
+            [unicodedata.normalize("NFC", cell.strip()) for cell in spellings], dtype=object
+        )
         self.gaps = np.array([cell.lower() in NO_NUMBER for cell in self.spellings], dtype=bool)
         self.filled = self.spellings[~self.gaps]
 

@@ -27,12 +27,17 @@ class Outcome:
 class Trial:
     """Methods tried on the same folds. `y`, `fold` and the outcomes cover `rows`, the labelled rows."""
 
-    def __init__(self, table: Table, effort: Effort | None = None, n_jobs: int = -1) -> None:
+    def __init__(self, table: Table, effort: Effort | None = None) -> None:
         assert table.y is not None
-        self.table, self.effort, self.n_jobs = table, effort or Effort(), n_jobs
+        self.table, self.effort = table, effort or Effort()
         self.rows = table.labelled
         self.X = table.X.iloc[self.rows]
-        self.y, classes = pd.factorize(table.y.iloc[self.rows], sort=True)
+        labels = table.y.iloc[self.rows]
+        # In natural order: 2 comes before 10.
+        classes = pd.Index(
+            sorted(set(labels), key=lambda c: (re.sub(r"\d+", lambda d: d[0].zfill(20), c), c))
+        )
+        self.y = classes.get_indexer(labels)
         self.classes = np.asarray(classes, dtype=object)
         self.positive = None if table.positive is None else classes.get_loc(table.positive)
         self.folds = fold_count(self.y, self.effort.folds)
@@ -44,9 +49,10 @@ class Trial:
     def run(self, *methods: str) -> None:
         """For each method: tune and fit without each fold and predict it; then once more on every row."""
         tests = [np.zeros(len(self.y), dtype=bool), *(self.fold == k for k in range(self.folds))]
+        workers = self.effort.n_jobs if self.X.size > 5000 else 1  # starting them takes seconds
         for method in methods:
             jobs = (delayed(_fit)(Model(method, self.effort), self.X, self.y, test) for test in tests)
-            final, *parts = Parallel(self.n_jobs)(jobs)
+            final, *parts = Parallel(workers)(jobs)
             outcome = Outcome(np.empty_like(self.y), np.empty((len(self.y), len(self.classes))), final)
             for test, (labels, scores) in zip(tests[1:], parts, strict=True):
                 outcome.labels[test], outcome.scores[test] = labels, scores

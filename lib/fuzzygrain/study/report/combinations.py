@@ -34,7 +34,9 @@ class Oddity:
 class Trends:
     def __init__(self, X: pd.DataFrame) -> None:
         numbers = X.select_dtypes("number")
-        numbers = numbers.loc[:, (numbers.nunique() > 5) & (numbers.count() >= len(X) / 2)]
+        numbers = numbers.loc[
+            :, (numbers.nunique() > 5) & (numbers.count() >= len(X) / 2) & (numbers.std() > 0)
+        ]
         self.names = list(numbers.columns[: min(MAX_COLUMNS, len(X) // 10)])
         if len(self.names) < 2:
             return

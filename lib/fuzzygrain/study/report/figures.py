@@ -28,8 +28,10 @@ MAX_MATRIX = 12
 
 
 def label(text: object, width: int = 22) -> str:
-    text = str(text)
-    return style.plain(shorten(text, width if text.isascii() else width * 2 // 3))
+    """Long names lose their middle, since related names often differ only at the end."""
+    text = shorten(text, 1000)
+    half = (width if text.isascii() else width * 2 // 3) // 2
+    return style.plain(text if len(text) <= 2 * half + 1 else f"{text[:half]}…{text[-half:]}")
 
 
 def ranking(screening: Screening, findings: Findings) -> Figure:
@@ -48,7 +50,7 @@ def ranking(screening: Screening, findings: Findings) -> Figure:
     left.hist(
         parts, edges, stacked=True, color=[style.LIGHT, style.VERMILION], label=["not flagged", "flagged"]
     )
-    left.axvline(screening.cut_off, color=style.INK, linewidth=1, linestyle="--", label="cut-off")
+    left.axvline(screening.cut_off, ymax=0.6, color=style.INK, linewidth=1, linestyle="--", label="cut-off")
     left.set(xlabel="outlier score", ylabel="rows" if own else "new rows")
     left.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     left.legend()

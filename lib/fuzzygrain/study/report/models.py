@@ -30,13 +30,14 @@ class Effort:
 
     folds: int = 5
     inner_folds: int = 3
-    search_rows: int = 5000
+    search_rows: int = 2500
     fit_rows: int = 10_000
     gammas: tuple[float, ...] = (1 / 64, 1 / 16, 1 / 4, 1, 4)  # times 1 / total variance
     trees: int = 100
+    n_jobs: int = -1
 
 
-QUICK = Effort(folds=2, inner_folds=2, search_rows=200, gammas=(1 / 4,), trees=10)
+QUICK = Effort(folds=2, inner_folds=2, search_rows=200, gammas=(1 / 4,), trees=10, n_jobs=1)
 
 
 def score_of(n_classes: int) -> tuple[str, Any]:

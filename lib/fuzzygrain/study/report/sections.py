@@ -19,12 +19,13 @@ MAX_LINES = 200
 def what_was_read(page: Page, table: Table) -> None:
     columns = table.columns
     kinds = columns.loc[columns["role"] == "used", "kind"].value_counts()
-    words = {"number": "of numbers", "category": "of categories", "date": "of dates"}
+    words = {"number": "numeric", "category": "categorical", "date": "of dates"}
+    used = "all of them" if table.X.shape[1] == len(columns) else f"{table.X.shape[1]:,}"
+    used += f" ({some([f'{n:,} {words[kind]}' for kind, n in kinds.items()])})"
     gaps = int(table.X.isna().to_numpy().sum())
     say(
         f"{quoted(table.name)} has **{count(len(table.X), 'row')} and {count(len(columns), 'column')}**. "
-        f"The methods use {table.X.shape[1]:,} ({some([f'{n:,} {words[k]}' for k, n in kinds.items()])}), "
-        "in which "
+        f"The methods use {used}, in which "
         + (f"{gaps:,} of {table.X.size:,} cells are missing." if gaps else "no cell is missing.")
         + " A *line* below is a line of that file, or the row number in a spreadsheet."
     )
@@ -179,13 +180,13 @@ def _strange_points(findings: Findings) -> list[str]:
     if findings.wild:
         row, column, problem = findings.wild[0]
         points.append(
-            f"**{count(len(findings.wild), 'wild cell')}** to check. First, line {lines[row]} has "
+            f"**{count(len(findings.wild), 'wild cell')}** to check. Line {lines[row]} has "
             f"{quoted(findings.rows.cell(row, column))} in {quoted(column)}: {problem}."
         )
     if findings.odd:
         odd, text = findings.odd[0]
         points.append(
-            f"**{count(len(findings.odd), 'odd combination')}** to check. First, line {lines[odd.row]}: "
+            f"**{count(len(findings.odd), 'odd combination')}** to check. Line {lines[odd.row]}: "
             f"{literal(text)}."
         )
     if findings.flagged:
