@@ -64,7 +64,8 @@ def find_table(grid: Grid, header: bool | int | None) -> Layout:
         stop -= 1
     if stop < len(rows):
         notes.append(f"Skipped {_span(lines[stop:])} below the table: {_glimpse(rows[stop])}.")
-    body, skipped = [], []
+    body: list[int] = []
+    skipped: list[int] = []
     for i in range(first, stop):
         row = rows[i]
         aside = row == typed or (row[0].startswith("#") and len(row) == 1 < shape.width)

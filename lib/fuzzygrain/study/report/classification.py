@@ -153,7 +153,8 @@ class Trial:
 
     def rarest_in_class(self, rows: np.ndarray) -> list[str]:
         """For each labelled row, the value that is rarest among the rows of its own class."""
-        labels, found = self.y[np.searchsorted(self.rows, rows)], {}
+        labels = self.y[np.searchsorted(self.rows, rows)]
+        found: dict[int, dict[str, str]] = {}
         for label in np.unique(labels):
             smaod = SMAOD().fit(self.X[self.y == label])
             found |= rarest_values(smaod, self.table, rows[labels == label].tolist(), most=1)

@@ -38,7 +38,7 @@ def ranking(screening: Screening, findings: Findings) -> Figure:
     panels = 2 if findings.flagged else 1
     figure = Figure(figsize=(4.2 * panels, 3.2))
     left = figure.add_subplot(1, panels, 1)
-    _, edges = np.histogram(np.append(screening.own.scores, findings.scores), bins=40)
+    edges = np.histogram_bin_edges(np.append(screening.own.scores, findings.scores), bins=40).tolist()
     own = findings is screening.own
     if not own:
         weights = np.full(len(screening.own.scores), len(findings.scores) / len(screening.own.scores))
@@ -151,9 +151,8 @@ def _matrix(ax: Axes, counts: np.ndarray, shares: np.ndarray, names: list[str]) 
         colour = "white" if shares[i, j] > 0.6 else style.INK if number else style.LIGHT
         ax.text(j, i, str(number), ha="center", va="center", color=colour, fontsize=9 if k <= 8 else 7)
     crowded = k * max(len(name.encode()) for name in names) > 26
-    ax.set_xticks(
-        range(k), names, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {})
-    )
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    ax.set_xticks(range(k), names, **slant)
     ax.set_yticks(range(k), names)
     ax.invert_yaxis()
     ax.tick_params(length=0)

@@ -58,7 +58,7 @@ class Screening:
         # Rows tied with the cut-off are all flagged, unless they are the most ordinary rows of all.
         self.cut_off = max(np.sort(scores)[-self.top], np.nextafter(scores.min(), np.inf))
         self.own = self._findings(table, scores)
-        self.new = table.new and self._findings(table.new, -self.smaod.score_samples(table.new.X))
+        self.new = self._findings(table.new, -self.smaod.score_samples(table.new.X)) if table.new else None
 
     def without_wild(self, X: pd.DataFrame) -> pd.DataFrame:
         return X.mask(self.fences.wild(X).reindex(columns=X.columns, fill_value=False))

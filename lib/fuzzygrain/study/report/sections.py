@@ -1,8 +1,8 @@
 """The report in words: what was read, the strange rows, and the files that hold the results."""
 
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..exhibits import literal, say, show
@@ -225,7 +225,7 @@ def save(screening: Screening, trial: Trial | None, folder: str | Path) -> None:
     _bullets(notes)
 
 
-def _beside(rows: Rows, which: list[int], listed: dict[str, list | np.ndarray]) -> pd.DataFrame:
+def _beside(rows: Rows, which: list[int], listed: dict[str, Any]) -> pd.DataFrame:
     return pd.concat([rows.places(which), pd.DataFrame(listed)], axis=1)
 
 
