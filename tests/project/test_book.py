@@ -106,9 +106,9 @@ def test_the_book_builds_and_reads_offline(tmp_path):
         finally:
             server.shutdown()
 
-    assert requests == []
-    assert {name: page["faults"] for name, page in pages.items() if page["faults"]} == {}
-    assert list(broken_links(pages, book, site)) == []
+    faults = [f"{name}: {fault}" for name, page in pages.items() for fault in page["faults"]]
+    faults += [*requests, *broken_links(pages, book, site)]
+    assert not faults, "\n".join(faults)
     assert "fuzzygrain.FuzzySVC.fit" in pages["docs/api.html"]["ids"]
     for path in ipynb.bundled():
         assert f"{site}notebooks/{path.stem}.html" in pages["index.html"]["links"]
