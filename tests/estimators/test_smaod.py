@@ -44,7 +44,7 @@ def literal_factor(table, divisor, weight):
     """The whole sequence of attribute sets, with no telescoping, averaged over ties for last place."""
     n, near = len(table), []
     for _, column in table.items():
-        x, gap = column.to_numpy(na_value=np.nan), column.isna().to_numpy()
+        x, gap = column.to_numpy(), column.isna().to_numpy()
         if column.dtype.kind in "if":
             near.append(abs(x[:, None] - x) <= column.std(ddof=0) / divisor + 1e-12)
         else:

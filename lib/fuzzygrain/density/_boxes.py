@@ -61,14 +61,15 @@ class RankTree:
             while pending:
                 node, live = pending.pop()
                 if (node.high - node.low <= longest).all():
-                    whole = _swallowing(start, stop, live, node.low, node.high)
-                    found[live[whole]] += node.size
-                    live = live[~whole]
+                    whole = _swallowing(start, stop, live, node)
+                    found[whole] += node.size
+                    live = np.delete(live, live.searchsorted(whole)) if len(whole) else live
                 if len(live) and not node.halves:
                     _count_leaf(start, stop, live, node.ranks, self.root.size, sets, found)
                 for half in node.halves if len(live) else ():
                     c = node.cut
-                    pending.append((half, _meeting(start[c], stop[c], live, half.low[c], half.high[c])))
+                    meeting = _reaching(start[c], stop[c], live, half.high[c] - 1, half.low[c] + 1)
+                    pending.append((half, meeting))
             counts[some] = found
 
         map_blocks(count_some, n, min(262_144, max(4096, n // thread_count() + 1)))
@@ -116,26 +117,23 @@ def _intersect(context: Any, kept: Any, a: Any, b: Any) -> Any:
 
 
 @compiled
-def _meeting(starts: np.ndarray, stops: np.ndarray, live: np.ndarray, low: int, high: int) -> np.ndarray:
-    """The live boxes whose run of one attribute meets `low <= rank < high`."""
+def _reaching(
+    starts: np.ndarray, stops: np.ndarray, live: np.ndarray, down_to: int, up_to: int
+) -> np.ndarray:
+    """The live boxes whose run starts no later than `down_to` and stops no sooner than `up_to`."""
     kept, count = np.empty_like(live), 0
     for i in live:
         kept[np.uint64(count)] = i
-        count += (starts[i] < high) & (stops[i] > low)
+        count += (starts[i] <= down_to) & (stops[i] >= up_to)
     return kept[:count]
 
 
-@compiled
-def _swallowing(
-    start: np.ndarray, stop: np.ndarray, live: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> np.ndarray:
-    """Which live boxes hold all of a node."""
-    whole = np.ones(len(live), dtype=np.bool_)
-    for c in range(len(low)):
-        starts, stops, lowest, highest = start[c], stop[c], low[c], high[c]
-        for i in range(len(live)):
-            whole[i] &= (starts[live[i]] <= lowest) & (stops[live[i]] >= highest)
-    return whole
+def _swallowing(start: np.ndarray, stop: np.ndarray, live: np.ndarray, node: _Node) -> np.ndarray:
+    """The live boxes that hold all of a node."""
+    for c in range(len(start)):
+        if len(live):
+            live = _reaching(start[c], stop[c], live, node.low[c], node.high[c])
+    return live
 
 
 @compiled

@@ -45,6 +45,8 @@ class Column:
         if _kind(values) != self.kind:
             odd = next((v for v in values if _kind(pd.Series([v])) != self.kind), values.iloc[0])
             raise ValueError(f"Column {self.name!r} held {self.kind}s at fit, but now holds {odd!r}.")
+        if self.kind == "time" and values.dtype == object:  # pandas 2 would refuse years such as 9999
+            return np.array([pd.Timestamp(value).timestamp() for value in values])
         if self.kind == "time":
             values = pd.to_datetime(values, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
         if self.kind != "number":
