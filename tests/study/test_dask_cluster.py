@@ -48,17 +48,18 @@ def workers_used(folder):
     return {path.name.split("-")[0] for path in folder.glob("*.call")}
 
 
-def test_a_search_runs_on_the_workers_and_finds_the_same(client, tmp_path):
+def test_a_search_finds_the_same_even_when_a_worker_dies(client, tmp_path):
     X, y = TABLES["table 0"]
-    search = FuzzySVCCV(Cs=GRID["C"], gammas=GRID["gamma"], memberships=["lof", signing(tmp_path)])
+    search = FuzzySVCCV(Cs=GRID["C"], gammas=GRID["gamma"], memberships=["lof", signing(tmp_path, die_at=3)])
     local = search.fit(X, y).cv_results_["mean_test_score"]
     with joblib.parallel_config(backend="dask"):
         np.testing.assert_array_equal(search.fit(X, y).cv_results_["mean_test_score"], local)
-    assert workers_used(tmp_path)
+    assert (tmp_path / "died").exists()
 
 
 @pytest.mark.parametrize("die_at", [None, 12])
 def test_a_comparison_gives_the_same_tables_even_when_a_worker_dies(client, tmp_path, die_at):
+    client.wait_for_workers(2, timeout=60)  # one may still be restarting
     methods = {"LOF-FSVM": "lof", "mine": signing(tmp_path, die_at)}
     local = compare(methods, TABLES, grid=GRID, folds=4, progress=False)
     with joblib.parallel_config(backend="dask"):

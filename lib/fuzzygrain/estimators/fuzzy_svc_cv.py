@@ -194,8 +194,9 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         parts = min(gammas.max() + 1, len(X) if len(X) > MEMORY_ROWS else effective_n_jobs(self.n_jobs))
         shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
         tasks = [(k, share) for k in range(len(splits)) for share in shares]
+        # In a tuple the data travels with each task. Dask keeps a bare array on one worker, which may die.
         results = Parallel(self.n_jobs, prefer="threads", return_as="generator")(
-            delayed(_score_split)(model, X, y, splits[k], [candidates[i] for i in share], self.scoring)
+            delayed(_score_split)(model, (X, y), splits[k], [candidates[i] for i in share], self.scoring)
             for k, share in tasks
         )
         scores = np.empty((len(splits), len(candidates)))
@@ -207,9 +208,9 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
 
 
 def _score_split(
-    model: FuzzySVC, X: Array, y: NDArray[Any], rows: Split, candidates: list[Candidate], scoring: Any
+    model: FuzzySVC, data: tuple[Array, NDArray[Any]], rows: Split, candidates: list[Candidate], scoring: Any
 ) -> Array:
-    train, test = rows
+    (X, y), (train, test) = data, rows
     scoring = "accuracy" if scoring is None else scoring
     if not isinstance(scoring, str) and not callable(scoring):
         raise ValueError(f"scoring must be one name or one callable; got {scoring!r}.")
