@@ -1,6 +1,7 @@
 import pickle
 import time
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,6 +79,18 @@ def test_naming_the_other_class_positive_swaps_the_recalls():
 def test_results_do_not_depend_on_the_workers_even_when_unseeded():
     methods = {"forest": RandomForestClassifier(3), "svc": Tuned(SVC(), GRID)}
     pd.testing.assert_frame_equal(run(methods).scores, run(methods, n_jobs=2).scores, check_exact=True)
+
+
+def test_a_method_does_not_fan_out_inside_a_worker():
+    seen = []
+
+    def spy(X, y):
+        seen.append(joblib.effective_n_jobs(-1))
+        return np.ones(len(y))
+
+    with joblib.parallel_config(backend="threading"):
+        run({"spy": FuzzySVC(membership=spy)}, n_jobs=2)
+    assert seen == [1, 1, 1]
 
 
 def test_memberships_are_tuned_over_the_grid():

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from sklearn.base import clone, is_regressor
 
 from .._progress import progress_bar
@@ -119,10 +120,13 @@ def _as_tuned(name: str, method: Any, grid: Grid | None, seed: int) -> Tuned:
         raise ValueError(f"Method {name!r} has an empty grid.")
     for candidate in {tuple(candidate): candidate for candidate in method.candidates}.values():
         clone(estimator).set_params(**clone(candidate, safe=False))  # refuses a misspelt parameter
-    unseeded = [
-        k for k, v in estimator.get_params().items() if k.split("__")[-1] == "random_state" and v is None
-    ]
-    return Tuned(estimator.set_params(**dict.fromkeys(unseeded, seed)), method.grid)
+    for key, value in estimator.get_params().items():
+        parameter = key.split("__")[-1]
+        if parameter == "random_state" and value is None:
+            estimator.set_params(**{key: seed})
+        elif parameter == "progress" and value is True:  # its bars would write over ours
+            estimator.set_params(**{key: False})
+    return Tuned(estimator, method.grid)
 
 
 def _run(
@@ -144,9 +148,10 @@ def _run(
         keys = {(n, f, m): f"{table_keys[n]}-{method_keys[m]}-{f}" for n, f in folds for m in methods}
         done = {unit: found for unit, key in keys.items() if (found := store.load(folder, key)) is not None}
     jobs = [(name, fold, [m for m in methods if (name, fold, m) not in done]) for name, fold in folds]
-    jobs = _balanced([job for job in jobs if job[2]], tables, effective_n_jobs(n_jobs))
+    pool = effective_n_jobs(n_jobs)
+    jobs = _balanced([job for job in jobs if job[2]], tables, pool)
     calls = (
-        delayed(_work)(tables[name], name, fold, {m: methods[m] for m in labels}, plan)
+        delayed(_work)(tables[name], name, fold, {m: methods[m] for m in labels}, plan, pool > 1)
         for name, fold, labels in jobs
     )
     if not jobs:
@@ -174,6 +179,9 @@ def _balanced(jobs: list[Job], tables: dict[str, Dataset], workers: int) -> list
 
 
 def _work(
-    data: Dataset, name: str, fold: int, methods: dict[str, Tuned], plan: Plan
+    data: Dataset, name: str, fold: int, methods: dict[str, Tuned], plan: Plan, pooled: bool
 ) -> dict[tuple[str, int, str], Outcome]:
-    return {(name, fold, label): out for label, out in run_fold(data, name, fold, methods, plan).items()}
+    # The other workers hold the other cores, so a method's own search must not fan out again.
+    with parallel_config(backend="sequential") if pooled else nullcontext():
+        outcomes = run_fold(data, name, fold, methods, plan)
+    return {(name, fold, label): outcome for label, outcome in outcomes.items()}
