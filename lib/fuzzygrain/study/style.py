@@ -24,7 +24,7 @@ METHODS = {
     "LOF-FSVM": GREEN,
     "IFD-FSVM": PURPLE,
     "IFD-FSVM, small λ": ORANGE,
-    "membership alone": PINK,
+    "membership alone": ORANGE,
     "λ alone": TEAL,
     "FSVM-CIL": BLUE,
     "EFSVM": ORANGE,
