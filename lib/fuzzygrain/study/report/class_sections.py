@@ -7,7 +7,8 @@ from ... import metrics
 from ..exhibits import say, show
 from . import figures
 from .classification import Trial, column_name
-from .inputs import Rows, shorten
+from .columns import shorten
+from .inputs import Rows
 from .models import BASELINES, FUZZY, GRANULAR
 from .page import LISTED, Page, count, quoted, some
 

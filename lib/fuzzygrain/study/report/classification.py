@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from ... import metrics
 from ...estimators.smaod import SMAOD
 from ..statistics import Estimate, corrected_t_test
-from .inputs import Rows, Table, shorten
+from .columns import shorten
+from .inputs import Rows, Table
 from .models import FUZZY, GRANULAR, Effort, Model, deal, fold_count, score_of
 from .reasons import rarest_values
 
@@ -51,7 +52,8 @@ class Trial:
         tests = [np.zeros(len(self.y), dtype=bool), *(self.fold == k for k in range(self.folds))]
         workers = self.effort.n_jobs if self.X.size > 5000 else 1  # starting them takes seconds
         for method in methods:
-            jobs = (delayed(_fit)(Model(method, self.effort), self.X, self.y, test) for test in tests)
+            # In a tuple, because Dask would keep a bare array on one worker, and lose it if that dies.
+            jobs = (delayed(_fit)(Model(method, self.effort), (self.X, self.y, test)) for test in tests)
             final, *parts = Parallel(workers)(jobs)
             outcome = Outcome(np.empty_like(self.y), np.empty((len(self.y), len(self.classes))), final)
             for test, (labels, scores) in zip(tests[1:], parts, strict=True):
@@ -190,8 +192,9 @@ def column_name(method: str) -> str:
 
 
 def _fit(
-    model: Model, X: pd.DataFrame, y: np.ndarray, test: np.ndarray
+    model: Model, part: tuple[pd.DataFrame, np.ndarray, np.ndarray]
 ) -> Model | tuple[np.ndarray, np.ndarray]:
+    X, y, test = part
     with threadpool_limits(1):  # sums then round the same way whatever the number of workers
         model.fit(X[~test], y[~test])
         return model.apply(X[test]) if test.any() else model

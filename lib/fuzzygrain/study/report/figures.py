@@ -12,8 +12,8 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from .. import style
 from .classification import Trial
+from .columns import kind, shorten
 from .combinations import Oddity
-from .inputs import kind, shorten
 from .models import BASELINES, FUZZY, GRANULAR
 from .screening import Findings, Screening
 

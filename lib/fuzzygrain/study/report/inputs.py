@@ -14,15 +14,10 @@ import pandas as pd
 from ..._paths import DATA
 from ...tables.grid import TableError
 from ...tables.reader import WORKBOOKS, TableFile
-from ...tables.values import is_date
+from .columns import MIN_ROWS, describe, kind, role_of
 
 EXAMPLE = DATA / "annealing.csv"
-MIN_ROWS = 5
 MAX_CLASSES = 50
-ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uid|uuid|key|no\.?|nr|index|idx|row|serial|code number|#))$|^(?i:id[\W_]|unnamed)"
-    r"|[a-z](?:Id|ID)$|(?:编号|序号|学号|工号|单号|卡号|账号|号码)$"
-)
 
 
 @dataclass
@@ -105,7 +100,7 @@ def load(
             f"{source.path.name}: {len(frame)} rows are too few; at least {MIN_ROWS} are needed."
         )
 
-    roles = {name: _role(name, frame[name], source, name in as_text | as_numbers) for name in frame}
+    roles = {name: role_of(name, frame[name], name in as_text | as_numbers) for name in frame}
     roles |= dict.fromkeys(dropped, "left out: as asked")
     if source.target and not target and source.target not in as_text:
         roles[source.target] = "left out: the file declares it the class; name it as the target to predict it"
@@ -121,7 +116,7 @@ def load(
 
     X, unreadable = _features(source, frame[used])
     y = _labels(source, frame[target]) if target else None
-    table = Table(source, X, y, id_column, unreadable, _describe(frame, roles), target, notes=source.notes)
+    table = Table(source, X, y, id_column, unreadable, describe(frame, roles), target, notes=source.notes)
     if y is not None:
         _check_classes(table, frame[target], forced=target in as_text)
         table.positive = _positive(table, positive)
@@ -136,43 +131,6 @@ def _names(source: TableFile, names: Iterable[str]) -> set[str]:
     names = [names] if isinstance(names, str) else names
     parts = ([name] if name in source.layout.names else name.split(",") for name in names)
     return {source.find(part) for group in parts for part in group}
-
-
-def kind(column: pd.Series) -> str:
-    return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(column.dtype.kind, "category")
-
-
-def _role(name: str, column: pd.Series, source: TableFile, forced: bool) -> str:
-    values = column.dropna()
-    distinct = values.nunique()
-    if not distinct:
-        return "left out: empty"
-    if distinct == 1 and len(values) == len(column):
-        return "left out: the same in every row"
-    if forced:
-        return "used"
-    unique = distinct / len(values)
-    called_id = bool(ID_NAME.search(name))
-    if kind(column) == "number":
-        if (values % 1 != 0).any() or len(values) < 0.9 * len(column):
-            return "used"
-        counts_rows = unique == 1 and (values.diff() == 1).mean() >= 0.75
-        # UCI files have no header and often begin with a long sample number.
-        serial = name == "column_1" and unique > 0.9 and values.min() >= 1000
-        return "left out: an identifier" if counts_rows or serial or called_id and unique > 0.5 else "used"
-    texts = pd.Series(values.unique()[:1000]).astype(str)
-    if kind(column) == "date" or texts.map(is_date).all():
-        return "left out: a date, so every later row would look strange"
-    if (
-        distinct > 10
-        and texts.str.len().mean() > 15
-        and unique > 0.2
-        and texts.str.contains(r"\s|，|。").any()
-    ):
-        return "left out: free text"
-    if unique > 0.5 and (distinct > 20 or called_id) or unique == 1 and distinct >= MIN_ROWS:
-        return "left out: an identifier" if unique > 0.9 else "left out: most values occur only once"
-    return "used"
 
 
 def _features(source: TableFile, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[tuple[int, str]]]:
@@ -224,20 +182,6 @@ def _positive(table: Table, wanted: str | None) -> str | None:
         listed = ", ".join(map(repr, sorted(counts.index)))
         raise TableError(f"{table.name}: the positive class {wanted!r} is not one of {listed}.")
     return str(wanted)
-
-
-def _describe(frame: pd.DataFrame, roles: dict[str, str]) -> pd.DataFrame:
-    rows = []
-    for name, column in frame.items():
-        values = column.dropna()
-        if kind(column) == "category" or values.empty:
-            common = values.astype(str).value_counts()
-            summary = ", ".join(shorten(text, 18) for text in common.index[:3]) + ", …" * (len(common) > 3)
-        else:
-            summary = f"{amount(values.min())} to {amount(values.max())}"
-        shown_kind = kind(column) if len(values) else "empty"
-        rows.append((name, shown_kind, len(column) - len(values), values.nunique(), summary, roles[name]))
-    return pd.DataFrame(rows, columns=["column", "kind", "missing", "distinct", "values", "role"])
 
 
 def _doubts(table: Table) -> list[str]:
@@ -331,16 +275,3 @@ def cut_off_count(n: int, top: int | None, contamination: float | None) -> int:
             raise ValueError(f"contamination is a share above 0 and at most 0.5, not {contamination}.")
         return max(1, round(contamination * n))
     return min(20, math.ceil(0.05 * n))
-
-
-def amount(value: Any) -> str:
-    """A number to four significant digits, never with an exponent in everyday sizes; or a date."""
-    if isinstance(value, pd.Timestamp):
-        return f"{value:%Y-%m-%d}"
-    return f"{value:z,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:z.4g}"
-
-
-def shorten(text: object, width: int = 40) -> str:
-    """Text on one line, without control characters, cut to fit a table cell or an axis."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
-    return text if len(text) <= width else text[: width - 1] + "…"

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from .. import rendering, style
 from ..exhibits import Exhibits, literal, say
-from .inputs import shorten
+from .columns import shorten
 
 LISTED = 10  # rows in a list that is there to be glanced at
 

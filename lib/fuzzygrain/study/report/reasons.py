@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ...estimators.smaod import SMAOD
-from .inputs import Rows, amount, shorten
+from .columns import amount, shorten
+from .inputs import Rows
 
 Reasons = dict[str, str]  # from a column to a sentence about it, the rarest value first
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ...estimators.smaod import SMAOD
+from .columns import amount
 from .combinations import Oddity, Pairs, Trends, strongest
-from .inputs import Rows, Table, amount, cut_off_count
+from .inputs import Rows, Table, cut_off_count
 from .reasons import cell_is, rarest_values, so_many
 from .wild import Fences
 

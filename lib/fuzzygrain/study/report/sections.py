@@ -8,8 +8,9 @@ import pandas as pd
 from ..exhibits import literal, say, show
 from . import class_sections, export, figures
 from .classification import Trial
+from .columns import shorten
 from .combinations import MAX_COLUMNS
-from .inputs import Rows, Table, shorten
+from .inputs import Rows, Table
 from .page import LISTED, Page, count, quoted, some
 from .screening import Findings, Screening
 
