@@ -17,6 +17,13 @@ def test_the_student_edition_has_no_solution_and_no_verdict_on_one(checkout):
     assert [(cell.source, len(cell.outputs)) for cell in cells] == [("x = ...", 0), ("check(x)", 0), ("1", 1)]
 
 
+def test_a_check_is_folded_because_it_holds_the_answer(checkout):
+    checkout.add("01_a", ("exercise", "x = ..."), ("check", "check(x, 42)"))
+    assert main(["notebooks", "my checkout/student", "--student"]) == 0
+    cells = checkout.read("student/01_a.ipynb").cells[2:]
+    assert [cell.metadata.get("jupyter") for cell in cells] == [None, {"source_hidden": True}]
+
+
 def test_a_students_work_is_never_overwritten(checkout, capsys):
     checkout.add("01_a", "x = ...")
     command = ["notebooks", "my checkout/course"]

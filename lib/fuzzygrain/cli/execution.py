@@ -7,7 +7,6 @@ import logging
 import os
 import re
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
@@ -150,7 +149,7 @@ class _Run:
         (scratch / "work").mkdir()
         # A fresh IPython profile: the user's start-up files must not change a result.
         env = {**os.environ, **KERNEL_ENVIRONMENT, "IPYTHONDIR": str(scratch), **job.env}
-        run = self
+        run, log = self, scratch / "kernel.log"
 
         class Kernel(AsyncKernelManager):
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
@@ -158,8 +157,10 @@ class _Run:
                 self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
                 if self.has_trait("transport_encryption"):
                     self.transport_encryption = "auto"
-                options.update(cwd=job.cwd or scratch / "work", env=env, stdout=subprocess.DEVNULL)
-                await super().start_kernel(**options)
+                # What cells print is in the notebook. The rest is chatter, unless the kernel dies.
+                with log.open("wb") as file:
+                    options.update(cwd=job.cwd or scratch / "work", env=env, stdout=file, stderr=file)
+                    await super().start_kernel(**options)
                 run.kernel = self
 
         try:
@@ -176,10 +177,10 @@ class _Run:
             )
         except papermill.PapermillExecutionError as error:
             raise NotebookError(self.where(), error.ename, error.evalue, error.traceback) from None
-        except DeadKernelError:
-            raise NotebookError(self.where(), "", "the kernel died (out of memory?)") from None
         except RuntimeError as error:
-            raise NotebookError(self.where(), "", str(error)) from None
+            cause = "the kernel died (out of memory?)" if isinstance(error, DeadKernelError) else str(error)
+            last_words = log.read_text(encoding="utf-8", errors="replace").splitlines()[-20:]
+            raise NotebookError(self.where(), "", cause, last_words) from None
         # papermill takes sys.exit() for success, though the later cells never ran.
         if any(out.output_type == "error" for cell in executed.cells for out in cell.get("outputs", [])):
             raise NotebookError(self.where(), "SystemExit", "the notebook stopped early")

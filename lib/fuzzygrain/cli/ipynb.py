@@ -114,6 +114,9 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
         cell.id = _digest(f"{seen[cell.source]} {cell.source}")
         for key in ("papermill", "execution", "lines_to_next_cell", *([] if tags(cell) else ["tags"])):
             cell.metadata.pop(key, None)
+        if cell.cell_type == "code" and {"hide-input", "check"} & set(tags(cell)):
+            # JupyterLab folds by this, not by tags. A check holds the answer.
+            cell.metadata["jupyter"] = {"source_hidden": True}
         if cell.get("execution_count") is not None:
             count += 1
             for part in (cell, *cell.outputs):
