@@ -99,3 +99,13 @@ def test_threads_do_not_change_a_bit(monkeypatch):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         planes.append(fit_plane(X, y, s, qp.Kernel(gamma=3)))
     assert np.array_equal(planes[0].decision(X), planes[1].decision(X))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("gamma", [1e-12, 1e-7, 100.0])
+@pytest.mark.parametrize("tol", [1e-6, 1e-16])
+def test_nearly_equal_gradients_do_not_stall_the_solver(gamma, tol):
+    X = np.random.default_rng(0).random((150, 5))
+    sphere = fit_sphere(X, qp.Kernel("rbf", gamma), 1.0, tol)
+    assert sphere.contains(X).all()
+    assert sphere.squared_distances(sphere.vectors) == pytest.approx(sphere.radius**2, rel=1e-5, abs=1e-13)

@@ -99,7 +99,8 @@ def measure(state: Array, top: float) -> tuple[float, float, float]:
     for j in range(len(beta)):
         total += abs(beta[j])
     least, greatest = extremes(beta, state[1], state[2], state[3], 64 * EPS * total)
-    return least, greatest, 2 * EPS * top * total
+    level = min(abs(least), abs(greatest), top * total + 1)
+    return least, greatest, EPS * (2 * top * total + 64 * level)
 
 
 @compiled(fastmath=REORDER)

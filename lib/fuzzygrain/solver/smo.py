@@ -18,7 +18,10 @@ _INDEX = (1 << 16) - 1  # a block has fewer rows than this
 
 @compiled(fastmath=REORDER)
 def _key(value: float, j: int) -> int:
-    """An integer that sorts like `value` and carries `j` in its last bits: an argmax that vectorises."""
+    """An integer that sorts like `value` and carries `j` in its last bits: an argmax that vectorises.
+
+    Those bits of `value` are lost, so measure it from somewhere near the winner.
+    """
     bits = int(np.float64(value).view(np.int64))
     return ((bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)) & ~_INDEX) | j
 
@@ -52,15 +55,15 @@ def smo(
     """Take at most `steps` pair steps, choosing by second-order gain (Fan, Chen and Lin 2005)."""
     q = len(g)
     no_rise, no_fall = np.empty(q), np.empty(q)  # penalties in place of branches
-    best, flat = _key(-FAR, 0), 1e-280
+    best, flat, least = _key(-FAR, 0), 1e-280, extremes(beta, g, lo, hi, 0.0)[0]
     for k in range(q):
         no_rise[k] = 0.0 if beta[k] < hi[k] else FAR
         no_fall[k] = 0.0 if beta[k] > lo[k] else FAR
-        best = max(best, _key(-g[k] - no_rise[k], k))
+        best = max(best, _key(least - g[k] - no_rise[k], k))
         flat = max(flat, 1e-15 * diagonal[k])
     for step in range(steps):
         i = best & _INDEX
-        least, own = g[i] + no_rise[i], diagonal[i]
+        least, own = g[i] if beta[i] < hi[i] else FAR, diagonal[i]
         best, gap = 0, 0.0
         for k in range(q):
             slope = max(g[k] - no_fall[k] - least, 0.0)
@@ -80,7 +83,7 @@ def smo(
         best = _key(-FAR, 0)
         for k in range(q):
             g[k] += move * (Q[i, k] - Q[j, k])
-            best = max(best, _key(-g[k] - no_rise[k], k))
+            best = max(best, _key(least - g[k] - no_rise[k], k))
     return steps
 
 
