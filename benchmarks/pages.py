@@ -1,4 +1,4 @@
-"""The measured parts of docs/performance.md and docs/defaults.md, written from results/."""
+"""The measured parts of the README, docs/performance.md and docs/defaults.md, written from results/."""
 
 import json
 import re
@@ -17,6 +17,12 @@ ROOT = Path(__file__).resolve().parents[1]
 RESULTS, DOCS = ROOT / "benchmarks" / "results", ROOT / "docs"
 SPEED = ["speed_grid", "speed_svm", "speed_density", "speed_smaod", "speed_granular"]
 DEFAULTS = ["defaults_svc", "defaults_granular", "defaults_smaod"]
+HEADLINES = {
+    "FuzzySVCCV against GridSearchCV": "A 16 × 16 search, against `GridSearchCV` on libsvm or Intel's SVM",
+    "FuzzySVC.fit": "One `FuzzySVC` fit, against libsvm or Intel's SVM",
+    "local_outlier_factor": "LOF, against scikit-learn",
+    "SMAOD.fit, up to 30,000 rows": "`SMAOD`, against isolation forest",
+}
 
 
 def result(name: str) -> pd.DataFrame:
@@ -51,6 +57,12 @@ def summary() -> str:
         verdict = f"**missed**: {'; '.join(missed)}" if missed else "met"
         lines.append([work, times(geometric_mean(rows)), spread, str(target), verdict])
     return table(["Work", "Geometric mean", "Range", "Target", "Verdict"], lines)
+
+
+def headline() -> str:
+    found = {work: rows for work, _, rows in races()}
+    lines = [[label, times(geometric_mean(found[work]))] for work, label in HEADLINES.items()]
+    return table(["Work and peer", "Times faster, geometric mean"], lines)
 
 
 def details() -> str:
@@ -114,7 +126,7 @@ def fill(page: Path, **blocks: str) -> None:
 
 
 def write() -> str:
-    """Rewrite both pages, and return the summary table."""
+    """Rewrite the pages, and return the summary table."""
     parts = (summary, details, growth, waiting, machine)
     fill(DOCS / "performance.md", **{part.__name__: part() for part in parts})
     fill(
