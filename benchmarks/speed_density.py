@@ -13,13 +13,11 @@ from fuzzygrain import FuzzySVC, local_outlier_factor, qp
 from fuzzygrain.memberships import NAMES, resolve
 from fuzzygrain.tables import load_task
 
+from .targets import Target
 from .timing import race, seconds
 
 LOF, MEMBERSHIPS = "local_outlier_factor", "every other membership"
-TARGETS = {
-    LOF: "≥ 2× scikit-learn, with or without its n_jobs",
-    MEMBERSHIPS: "≥ 0.5× the LOF membership or one plain fit, whichever costs more",
-}
+TARGETS = {LOF: Target(each=2), MEMBERSHIPS: Target(each=0.5)}
 
 
 def clusters(n: int, width: int) -> np.ndarray:

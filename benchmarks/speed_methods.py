@@ -24,10 +24,11 @@ from fuzzygrain.study.encoding import Encoder
 from fuzzygrain.tables import load_task
 
 from . import sources
+from .targets import Target
 from .timing import race, seconds
 
 OURS = ("FuzzySVCCV", "LOF-FSVM", "IFD-FSVM", "GranularSVDD", "GrC-SVDD", "SMAOD")
-TARGETS = {f"{name} and its rivals": "none: the models differ" for name in OURS} | {"compare": "≥ 2×"}
+TARGETS = {"compare": Target(each=2)}  # the other rows time different models, so they have none
 
 
 def searched(grid: dict[str, Any], *steps: Any, cv: Any = 5) -> GridSearchCV:

@@ -15,10 +15,11 @@ from fuzzygrain import SMAOD
 from fuzzygrain.tables import load_table
 
 from . import sources
+from .targets import Target
 from .timing import race
 
 MIXED, LARGE = "SMAOD.fit, up to 30,000 rows", "SMAOD.fit, 100,000 × 10"
-TARGETS = {MIXED: "≥ 2×", LARGE: "level"}
+TARGETS = {MIXED: Target(each=2), LARGE: Target(each=1)}
 
 
 def generated(rows: int, numeric: int, text: int = 0, shape: str = "normal") -> pd.DataFrame:
