@@ -59,8 +59,11 @@ def plot_points(
     ax.set_xlabel(across, family=style.fonts())
     ax.set_ylabel(up, family=style.fonts())
     if legend and handles:
-        texts = [str(handle.get_label()) for handle in handles]
-        ax.legend(handles, texts, prop={"family": style.fonts(), "size": 9}, handletextpad=0.1)
+        font = {"family": style.fonts(), "size": 9}
+        key = ax.legend(handles, ["class"] * len(handles), prop=font, handletextpad=0.1)
+        # Named afterwards, because Matplotlib 3.9 drops a name that starts with an underscore.
+        for text, handle in zip(key.get_texts(), handles, strict=True):
+            text.set_text(handle.get_label())
     return ax
 
 
