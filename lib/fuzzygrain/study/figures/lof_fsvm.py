@@ -49,7 +49,7 @@ def ring(points: Array, s: Array | None = None, labelled: Array | None = None) -
 def squash(factors: Array) -> Figure:
     """The membership as a function of LOF, over a histogram of the LOF values that really occur."""
     figure, (top, bottom) = plt.subplots(2, sharex=True, figsize=(5.6, 3.9), height_ratios=[3, 2])
-    lof, level = np.linspace(0, 4, 200), 1 / (1 + np.e)
+    lof, level = np.linspace(0, 4, 200), 1 / (1 + np.exp(1))
     top.plot(lof, 1 / (1 + np.exp(lof)), color=style.colour("LOF-FSVM"))
     top.plot([0, 1, 1], [level, level, 0], color=style.GREY, ls="--", lw=1)
     top.annotate(f"LOF = 1 gives {level:.3f}", (1, level), (8, 6), textcoords="offset points")
