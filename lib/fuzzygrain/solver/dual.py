@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..qp.kernels import Kernel
 from .newton import Factor
-from .path import WHOLE, Rows, measure, rescale, walk
+from .path import Rows, measure, rescale, walk
 from .smo import choose_block
 from .tiles import Array, kernel_sums, pack, plain
 
@@ -86,7 +86,7 @@ class Dual:
         n = len(self.X)
         columns, slot = pack(self.kernel, self.X), np.full(n + 1, -1, np.int64)
         slot[-1] = 0
-        K, block = self.scratch.take("rows", n, columns.offsets.size), self.scratch.take("block", n * n // 4)
+        K, block = self.scratch.take("rows", n, columns.offsets.size), self.scratch.take("block", n * n)
         rows = Rows(self.X, columns, K, slot, block)
         room = min(n, FACTOR_ROWS) + 1
         R, indices = self.scratch.take("factor", room, room | 1), np.empty(room, np.int64)
@@ -118,10 +118,14 @@ class Dual:
                 if gap <= goal:
                     break
                 block = chosen[: choose_block(*state[:4], extra, FREE_ROWS, chosen)]
-                if n <= MEMORY_ROWS and len(block) > WHOLE * n:
+                if n <= MEMORY_ROWS and 2 * len(block) > n:
                     self._walk(state, p, ratios[k:], tol, betas[k:], reports[k:])
                     return
-                if not self._improve(state, p, block, max(goal / 2, gap / 5)):
+                # While many bound rows still want to move, an exact answer for this block would be wasted.
+                beta, g, lo, hi = state[:4]
+                restless = np.where(g < (least + greatest) / 2, beta <= lo, beta >= hi) & (lo < hi)
+                aim = gap / 5 if np.count_nonzero(restless) > extra // 8 else 0
+                if not self._improve(state, p, block, max(goal / 2, aim)):
                     break
             betas[k], reports[k] = state[0], measure(state, self.top)
 

@@ -15,7 +15,7 @@ from .tiles import Array, Columns, fill_tile, load_row
 
 EPS = float(np.finfo(float).eps)
 SMO_SHARE = 0.4  # of the price of a factor, spent on SMO before buying one
-WHOLE = 0.4  # a block with a larger share of the rows is widened to all of them
+WHOLE = 0.5  # a block with a larger share of the rows is widened to all of them
 
 
 class Rows(NamedTuple):
@@ -49,7 +49,7 @@ def _fetch(rows: Rows, wanted: Indices) -> float:
     return (used - first) * count * width * (1 + features / 20)
 
 
-@compiled
+@compiled(fastmath=REORDER)
 def _sort(rows: Rows) -> None:
     """Swap the rows of a complete K into the table's order, so that it can serve as one block."""
     K, slot = rows.K, rows.slot
@@ -65,7 +65,7 @@ def _sort(rows: Rows) -> None:
 
 
 @compiled(fastmath=REORDER)
-def solve_block(
+def _solve_block(
     factor: Factor, Q: Array, block: Indices, place: Indices, state: Array, tol: float, budget: float
 ) -> float:
     """Alternate SMO and Newton steps on a dense block until its gap is `tol`. Returns the cost.
@@ -73,7 +73,7 @@ def solve_block(
     Nobody knows in advance which will win, so SMO runs until it has cost a fair share of the factor.
     """
     beta, g, lo, hi, diagonal = state[0], state[1], state[2], state[3], state[4]
-    pair_cost = 40 + 0.4 * len(g)
+    pair_cost = 60 + len(g) * (0.3 + min(len(g) / 3500, 1.1))  # the rows of a large block miss the cache
     spent = saved = 0.0
     while spent < budget:
         price = align(factor, Q, block, place, beta, lo, hi, saved / SMO_SHARE)
@@ -148,31 +148,35 @@ def walk(
                 break
             rescale(state, p, ratios[done - 1])
             continue
-        q = choose_block(beta, g, state[2], state[3], 48 + factor.size[0] // 4, n, chosen)
-        if q > WHOLE * n:  # copying so large a block would cost more than it saves
-            for j in range(n):
-                chosen[j] = j
-            spent += _fetch(rows, chosen)
-            _sort(rows)
-            spent += 2000 + solve_block(factor, rows.K, chosen, chosen, state, goal, budget)
-            continue
-        block = chosen[:q]
-        spent += _fetch(rows, block)
-        Q, part = rows.block[: q * q].reshape(q, q), np.empty((5, q))
+        free = 0
         for j in range(n):
-            place[j] = -1
+            free += (state[2, j] < beta[j]) & (beta[j] < state[3, j])
+        q = choose_block(beta, g, state[2], state[3], 48 + free // 4, n, chosen)
+        whole = q > WHOLE * n  # copying so large a block would cost more than it saves
+        q = n if whole else q
+        for j in range(n):
+            chosen[j], place[j] = j if whole else chosen[j], -1
+        block, part = chosen[:q], np.empty((5, q))
+        spent += _fetch(rows, block)
+        if whole:
+            _sort(rows)
+        Q = rows.K if whole else rows.block[: q * q].reshape(q, q)
         for a in range(q):
             place[block[a]], row = a, rows.K[rows.slot[block[a]]]
-            for b in range(q):
+            for b in range(0 if whole else q):
                 Q[a, b] = row[np.uint64(block[b])]
             for field in range(5):
                 part[field, a] = state[field, block[a]]
-        spent += solve_block(factor, Q, block, place, part, max(goal / 2, (greatest - least) / 100), budget)
+        aim = goal if whole else max(goal / 2, (greatest - least) / 100)
+        spent += _solve_block(factor, Q, block, place, part, aim, budget)
         count = np.int64(0)
         for a in range(q):
-            if part[0, a] != beta[block[a]]:
+            if whole:
+                g[a] = part[1, a]
+            elif part[0, a] != beta[block[a]]:
                 slots[count], change[count] = rows.slot[block[a]], part[0, a] - beta[block[a]]
-                beta[block[a]], count = part[0, a], count + 1
+                count += 1
+            beta[block[a]] = part[0, a]
         add_rows(rows.K, slots, change, count, g)
-        spent += 2000 + 0.5 * q * q + n * (10 + 0.15 * count)
+        spent += 2000 + 0.5 * q * q * (not whole) + n * (10 + 0.15 * count)
     return done
