@@ -40,8 +40,8 @@ class Scratch:
     def take(self, name: str, *shape: int) -> Array:
         size = math.prod(shape)
         if name not in self._buffers or len(self._buffers[name]) < size:
-            # Room to grow is free, since only the pages that get written take up memory.
-            self._buffers[name] = np.empty(size if size < 500_000 else max(size, MEMORY_ROWS**2))
+            # malloc recycles small arrays. A large one gets room to grow: unwritten pages cost nothing.
+            self._buffers[name] = np.empty(size if size < 4_000_000 else max(size, MEMORY_ROWS**2))
         return self._buffers[name][:size].reshape(shape)
 
 
