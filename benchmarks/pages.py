@@ -132,4 +132,5 @@ def write() -> str:
     fill(
         DOCS / "defaults.md", **{n: import_module(f".{n}", __package__).summary(result(n)) for n in DEFAULTS}
     )
+    fill(ROOT / "README.md", headline=headline())
     return summary()

@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import metrics
 from .._progress import progress_bar
+from .._stopping import Stop
 from ..solver.dual import MEMORY_ROWS
 from ._inputs import gamma_value
 from ._pairs import Array
@@ -194,16 +195,18 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         parts = min(gammas.max() + 1, len(X) if len(X) > MEMORY_ROWS else effective_n_jobs(self.n_jobs))
         shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
         tasks = [(k, share) for k in range(len(splits)) for share in shares]
-        # In a tuple the data travels with each task. Dask keeps a bare array on one worker, which may die.
-        results = Parallel(self.n_jobs, prefer="threads", return_as="generator")(
-            delayed(_score_split)(model, (X, y), splits[k], [candidates[i] for i in share], self.scoring)
-            for k, share in tasks
-        )
         scores = np.empty((len(splits), len(candidates)))
-        for result, (k, share) in zip(
-            progress_bar(results, len(tasks), "FuzzySVCCV", self.progress), tasks, strict=True
-        ):
-            scores[k, share] = result
+        # In a tuple the data travels with each task. Dask keeps a bare array on one worker, which may die.
+        data = X, y
+        with Stop() as stop:
+            job = delayed(stop.run)
+            results = Parallel(self.n_jobs, prefer="threads", return_as="generator")(
+                job(_score_split, model, data, splits[k], [candidates[i] for i in share], self.scoring)
+                for k, share in tasks
+            )
+            results = progress_bar(results, len(tasks), "FuzzySVCCV", self.progress)
+            for result, (k, share) in zip(results, tasks, strict=True):
+                scores[k, share] = result
         return scores
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from .._stopping import heed
 from ..qp.kernels import Kernel
 from .newton import Factor
 from .path import Rows, measure, rescale, walk
@@ -93,6 +94,7 @@ class Dual:
         factor = Factor(R, np.zeros(room), np.zeros(room), indices, np.zeros(1, np.int64), self.top)
         done = idle = 0
         while done < len(betas):
+            heed()
             finished = walk(
                 rows, factor, state, p, ratios[done:], float(tol), SLICE, betas[done:], reports[done:]
             )
