@@ -246,3 +246,21 @@ def test_any_text_gives_a_table_or_a_table_error(tmp_path_factory, text, start):
         assert read_table(path).size
     except TableError as error:
         assert str(error).startswith("noise.txt: ")
+
+
+def test_a_word_in_another_letter_case_is_the_same_category(read):
+    text = "ill,gene,x\n" + "yes,Aa,1\nno,aa,2\n" * 4 + "YES,AA,3\nNo,aa,4\nｙｅｓ,Aa,5\n"
+    table = read(text)
+    assert table["ill"].value_counts().to_dict() == {"yes": 6, "no": 5}
+    assert set(table["gene"]) == {"Aa", "aa", "AA"}
+    assert "'YES' as 'yes'" in table.attrs["notes"][-1]
+    assert read(text, categorical=["ill"])["ill"].nunique() == 5
+
+
+def test_identifiers_keep_their_case(read):
+    assert read("key,x\nab3X,1\nAB3x,2\nq9Zt,3\n")["key"].tolist() == ["ab3X", "AB3x", "q9Zt"]
+
+
+@pytest.mark.parametrize("last", ["```", "-----"])
+def test_a_closing_ornament_is_no_row(read, last):
+    assert read(f"name,x\na,1\nb,2\n{last}\n").to_dict("list") == {"name": ["a", "b"], "x": [1, 2]}

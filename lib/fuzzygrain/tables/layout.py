@@ -148,7 +148,8 @@ class _Shape:
         if values or self.filled < 2:
             return False
         lone = len(filled) == 1 and bool(row[0].strip())
-        return lone and bool(words or after_gap or " " in filled[0].strip() and self.filled > 2)
+        ornament = len(filled[0]) > 2 and not any(map(str.isalnum, filled[0]))  # a rule, or a code fence
+        return lone and bool(words or after_gap or ornament or " " in filled[0].strip() and self.filled > 2)
 
 
 def _fill(

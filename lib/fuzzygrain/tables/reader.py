@@ -12,7 +12,7 @@ import pandas as pd
 from .arff import Declared, is_arff, read_arff
 from .grid import Grid, TableError, read_text, read_workbook, split_text
 from .layout import Layout, find_table
-from .values import Column, evident_mark, is_date, is_number
+from .values import Column, evident_mark, is_date, is_number, usual_spellings
 
 WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".arff", *WORKBOOKS)
@@ -36,7 +36,7 @@ def read_table(
     sheet : a workbook's sheet, by name or position from 0. Default: the first that holds a table.
     header : whether there is a header row, or its line number from 1. Default: detected. Without one,
         the columns are column_1, column_2 and so on.
-    categorical : columns to keep as text, such as codes made of digits.
+    categorical : columns to keep as typed, such as codes made of digits.
     numeric : columns to read as numbers. Any other cell in them becomes missing.
     encoding, delimiter, decimal : detected unless given.
 
@@ -193,7 +193,15 @@ class TableFile:
             self.notes.append(
                 f"Kept {column.name!r} as text: dates such as {sample[0]!r} can be read two ways."
             )
-        return column.text()
+        text = column.text()
+        if usual_words := usual_spellings(text):
+            listed = ", ".join(f"{stray!r} as {word!r}" for stray, word in list(usual_words.items())[:3])
+            more = f" and {len(usual_words) - 3} more" * (len(usual_words) > 3)
+            self.notes.append(
+                f"In {column.name!r}, read {listed}{more}. Declare it categorical to keep them apart."
+            )
+            text = text.map(lambda cell: usual_words.get(cell, cell))
+        return text
 
 
 def _as_declared(column: Column, kind: Declared) -> pd.Series:

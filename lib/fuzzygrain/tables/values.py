@@ -52,6 +52,21 @@ def is_date(cell: str) -> bool:
     return any(form.fullmatch(cell) for form in (YEAR_FIRST, YEAR_LAST, MONTH_NAME))
 
 
+def word_key(cell: str) -> str:
+    """The same for a word in any letter case or width. In a short code, such as Aa, case may be meant."""
+    word = unicodedata.normalize("NFKC", cell).casefold()
+    return word if len(word) > 2 or word in ("no", "ok") else cell
+
+
+def usual_spellings(text: pd.Series) -> dict[str, str]:
+    """Each stray spelling of a category, and the commonest one. Identifiers have no categories."""
+    counts = text.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    usual: dict[str, list[str]] = {}
+    for cell in counts.index if 2 * len(counts) <= counts.sum() else ():
+        usual.setdefault(word_key(cell), []).append(cell)
+    return {stray: first for first, *strays in usual.values() for stray in strays}
+
+
 def decimal_marks(cell: str) -> str:
     """The decimal marks under which the cell is a number: none, one, or both, as for 12 and 1,234."""
     digits = _bare(cell).removesuffix("%").rstrip()

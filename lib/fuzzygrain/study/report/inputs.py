@@ -14,6 +14,7 @@ import pandas as pd
 from ..._paths import DATA
 from ...tables.grid import TableError
 from ...tables.reader import WORKBOOKS, TableFile
+from ...tables.values import word_key
 from .columns import MIN_ROWS, describe, kind, role_of
 
 EXAMPLE = DATA / "annealing.csv"
@@ -150,6 +151,8 @@ def _features(source: TableFile, frame: pd.DataFrame) -> tuple[pd.DataFrame, lis
 
 def _labels(source: TableFile, column: pd.Series) -> pd.Series:
     """Each class under its first spelling, so that 1 and 1.0 are one class and 01 keeps its zero."""
+    if column.dtype.kind == "O":
+        return column.astype(object)
     typed = pd.Series(source.layout.cells[:, source.layout.names.index(column.name)], dtype=object)
     codes = pd.factorize(column)[0]
     return typed.str.strip().groupby(codes).transform("first").astype(object).where(codes >= 0)
@@ -249,10 +252,10 @@ def _match(table: Table, path: Path, sheet: str | None, reading: dict[str, Any])
 
 
 def _respelt(new: pd.Series, old: pd.Series) -> pd.Series:
-    """Programs write one value as TRUE or True, and as 1 or 1.0. Use the first file's spelling."""
+    """One value is written as Yes or yes, and as 1 or 1.0. Use the first file's spelling."""
 
     def key(text: str) -> str:
-        return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?\d+)\.0+$", r"\1", text)
+        return word_key(re.sub(r"^(-?\d+)\.0+$", r"\1", text))
 
     seen = set(old.dropna())
     spelling = {key(text): text for text in sorted(seen)}
