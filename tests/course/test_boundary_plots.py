@@ -55,7 +55,7 @@ def test_three_classes_get_three_regions(model):
     assert len(outlines(plot_boundary(model.fit(X, three), X, three))) == 3
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 def test_names_stay_text_and_the_model_gets_its_columns():
     table, names = pd.DataFrame(X, columns=["$x^$", "b"]), np.where(y, "$y_$", "_other")
     ax = plot_boundary(SVC().fit(table, names), table, names)

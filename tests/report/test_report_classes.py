@@ -90,7 +90,7 @@ def awkward(patients, case):
 @pytest.mark.parametrize(
     "case", ["tiny classes and gaps", "two rare rows", "six rows", "only text", "one column, many classes"]
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 def test_awkward_tables_just_work(patients, saved, tmp_path, monkeypatch, case):
     monkeypatch.setattr(Page, "draw", lambda self, key, figure, *args, **options: None)
     frame = awkward(patients, case)

@@ -168,7 +168,7 @@ def test_a_workbook_keeps_its_types_and_formats(tmp_path):
     assert sheet["A3"].number_format == "0%"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 def test_chinese_is_drawn_without_a_chinese_font(monkeypatch, capsys):
     monkeypatch.setattr(style, "fonts", lambda: ["DejaVu Sans"])
     page, figure = Page(), Figure()

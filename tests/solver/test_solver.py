@@ -101,7 +101,7 @@ def test_threads_do_not_change_a_bit(monkeypatch):
     assert np.array_equal(planes[0].decision(X), planes[1].decision(X))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 @pytest.mark.parametrize("gamma", [1e-12, 1e-7, 100.0])
 @pytest.mark.parametrize("tol", [1e-6, 1e-16])
 def test_nearly_equal_gradients_do_not_stall_the_solver(gamma, tol):

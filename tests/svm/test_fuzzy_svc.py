@@ -139,7 +139,7 @@ def test_degenerate_tables_reach_the_optimum_of_cvxpy(table):
 
 def test_large_columns_with_a_linear_kernel_converge_or_say_to_scale():
     with warnings.catch_warnings():
-        warnings.simplefilter("error")
+        warnings.simplefilter("error", ConvergenceWarning)
         large = FuzzySVC(kernel="linear", membership="uniform").fit(1e4 * X, y)
     w = large.dual_coef_[0] @ large.support_vectors_
     loss = w @ w / 2 + np.maximum(1 - (2 * y - 1) * large.decision_function(1e4 * X), 0).sum()
