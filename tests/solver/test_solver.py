@@ -109,3 +109,11 @@ def test_nearly_equal_gradients_do_not_stall_the_solver(gamma, tol):
     sphere = fit_sphere(X, qp.Kernel("rbf", gamma), 1.0, tol)
     assert sphere.contains(X).all()
     assert sphere.squared_distances(sphere.vectors) == pytest.approx(sphere.radius**2, rel=1e-5, abs=1e-13)
+
+
+@pytest.mark.parametrize("size", [0.0, 1e-160, 1e-60])
+@pytest.mark.parametrize("seed", [3, 11, 23])
+def test_a_vanishing_kernel_leaves_the_heavier_class_to_win(size, seed):
+    X, y, s = problem(seed, "plain")
+    plane = fit_plane(size * X, y, s, qp.Kernel("linear"))
+    assert plane.decision(size * X) == pytest.approx(np.sign(s @ y))

@@ -156,7 +156,8 @@ def align(
             known[j], kept = True, kept + 1
     mend = (2 * (f - kept) + count - kept) * step_cost(count)
     rebuild = count * (30 + count * (1 + 0.012 * count))
-    cost = min(mend, rebuild) + 2 * step_cost(count) if count < len(factor.rows) else FAR
+    possible = count < len(factor.rows) and factor.top > 1e-100  # a kernel of zeros would overflow the steps
+    cost = min(mend, rebuild) + 2 * step_cost(count) if possible else FAR
     if cost <= budget and rebuild < mend:
         _rebuild(factor, Q, block, free[:count])
     elif cost <= budget:

@@ -152,7 +152,7 @@ def walk(
         for j in range(n):
             free += (state[2, j] < beta[j]) & (beta[j] < state[3, j])
         q = choose_block(beta, g, state[2], state[3], 48 + free // 4, n, chosen)
-        whole = q > WHOLE * n  # copying so large a block would cost more than it saves
+        whole = q > WHOLE * n or q < 2  # copying a large block would cost more than it saves
         q = n if whole else q
         for j in range(n):
             chosen[j], place[j] = j if whole else chosen[j], -1

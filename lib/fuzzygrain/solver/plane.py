@@ -50,6 +50,8 @@ class Planes:
     def path(self, s: Array, Cs: Sequence[float] | Array) -> tuple[Array, Array]:
         """The coefficients yα, one row for each of the rising `Cs`, and the intercepts."""
         X, y, Cs = self.dual.X, self.signs, np.asarray(Cs, dtype=float)
+        if not float(Cs[-1]) * float(s.max()) < 1e100:
+            raise ValueError("C times a row's weight must be below 1e100.")
         if self.backend == "cvxpy":
             K = self.dual.kernel(X)
             answers = [qp.svm_dual(K, y, C, s) for C in Cs]

@@ -51,7 +51,7 @@ def extremes(beta: Array, g: Array, lo: Array, hi: Array, slack: float) -> tuple
 @compiled(fastmath=REORDER)
 def worst(beta: Array, g: Array, lo: Array, hi: Array, level: float) -> int:
     """The variable that gains most by moving, if the gradient of the free ones is `level`."""
-    best = _rank(-FAR)
+    best = _key(-FAR, 0)
     for j in range(len(g)):
         rise = level - g[j] if beta[j] < hi[j] else -FAR
         fall = g[j] - level if beta[j] > lo[j] else -FAR
@@ -66,7 +66,7 @@ def smo(
     """Take at most `steps` pair steps, choosing by second-order gain (Fan, Chen and Lin 2005)."""
     q = len(g)
     no_rise, no_fall = np.empty(q), np.empty(q)  # penalties in place of branches
-    best, top, least = _rank(-FAR), _rank(1e-265), extremes(beta, g, lo, hi, 0.0)[0]
+    best, top, least = _key(-FAR, 0), _rank(1e-265), extremes(beta, g, lo, hi, 0.0)[0]
     for k in range(q):
         no_rise[k] = 0.0 if beta[k] < hi[k] else FAR
         no_fall[k] = 0.0 if beta[k] > lo[k] else FAR
@@ -92,7 +92,7 @@ def smo(
         for k in (i, j):
             no_rise[k] = 0.0 if beta[k] < hi[k] else FAR
             no_fall[k] = 0.0 if beta[k] > lo[k] else FAR
-        best = _rank(-FAR)
+        best = _key(-FAR, 0)
         for k in range(q):
             g[k] += move * (Q[i, k] - Q[j, k])
             best = max(best, _key(least - g[k] - no_rise[k], k))
