@@ -36,6 +36,7 @@ def classifier_rows() -> Iterator[dict[str, Any]]:
         (generated(500, 4, overlapping=True), 1, False),
         (real("vehicle_saab"), 1000, True),
         (real("yeast_me3"), 10, False),
+        (real("kddcup-guess_passwd_vs_satan"), 1000, False),
         (generated(2000, 100, overlapping=True), 10, False),
         (generated(3000, 20, overlapping=True), 100, False),
         (real("abalone_young"), 1000, False),

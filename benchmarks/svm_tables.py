@@ -5,7 +5,7 @@ from sklearn.datasets import make_classification
 from sklearn.preprocessing import minmax_scale
 
 from fuzzygrain.study.encoding import Encoder
-from fuzzygrain.tables import load_task
+from fuzzygrain.tables import RULES, load_task
 
 from . import sources
 
@@ -22,8 +22,12 @@ def generated(n: int, width: int, overlapping: bool) -> Task:
 
 
 def real(task: str, rows: int | None = None) -> Task:
-    """A bundled task, or the first `rows` of Adult."""
-    X, y = sources.adult()["adult"] if task == "adult" else load_task(task)
+    """The first `rows` of a bundled task, a KEEL task or Adult."""
+    X, y = (
+        load_task(task)
+        if task in RULES
+        else (sources.adult() if task == "adult" else sources.keel_tasks())[task]
+    )
     return _named(task, Encoder().fit_transform(X[:rows]), np.unique(y[:rows], return_inverse=True)[1])
 
 

@@ -151,7 +151,9 @@ def walk(
         free = 0
         for j in range(n):
             free += (state[2, j] < beta[j]) & (beta[j] < state[3, j])
-        q = choose_block(beta, g, state[2], state[3], 48 + free // 4, n, chosen)
+        # A kernel row of a wide table is dear, and an easy problem needs few, so start with fewer.
+        extra = min(48, 4 + rows.slot[-1] // 4) if rows.X.shape[1] > 40 else 48
+        q = choose_block(beta, g, state[2], state[3], extra + free // 4, n, chosen)
         whole = q > WHOLE * n or q < 2  # copying a large block would cost more than it saves
         q = n if whole else q
         for j in range(n):

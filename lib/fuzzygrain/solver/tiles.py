@@ -96,14 +96,17 @@ class Expansion:
 
 @compiled
 def _transpose(X: Array, origin: Array, norm_scale: float, tiles: Array, offsets: Array) -> None:
-    for i in range(len(X)):
-        t, j = divmod(i, tiles.shape[2])
-        norm = 0.0
+    # Sixteen rows at a time: one row's writes are a tile's width apart, and would evict each other.
+    for first in range(0, len(X), 16):
+        t, start = divmod(first, tiles.shape[2])
+        size, norms = min(16, len(X) - first), offsets[t, start:]
         for k in range(X.shape[1]):
-            value = X[i, k] - origin[k]
-            tiles[t, k, j] = value
-            norm += value * value
-        offsets[t, j] = norm_scale * norm
+            column, shift = tiles[t, k, start:], origin[k]
+            for j in range(size):
+                column[j] = value = X[first + j, k] - shift
+                norms[j] += value * value
+        for j in range(size):
+            norms[j] *= norm_scale
 
 
 @compiled(fastmath=REORDER)
