@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -44,9 +44,12 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     return _pools().limit(limits=1, user_api="blas")
 
 
+def quiet_blas() -> AbstractContextManager[Any]:
+    """BLAS's threads would hold the cores long after their call. A worker leaves that to its pool's owner."""
+    return one_blas_thread() if thread_count() > 1 else nullcontext()
+
+
 def map_products(work: Callable[[int, int], T], n: int, block: int) -> list[T]:
-    """`map_blocks` for work that calls BLAS, whose own threads would hold the cores long after their call."""
-    if thread_count() == 1:
-        return map_blocks(work, n, block)
-    with one_blas_thread():
+    """`map_blocks` for work that calls BLAS."""
+    with quiet_blas():
         return map_blocks(work, n, block)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from fuzzygrain import qp
 from fuzzygrain.solver import Planes, dual, fit_plane, fit_sphere, kernel_sums
+from fuzzygrain.solver.linear import solve_primal
 
 KERNELS = [qp.Kernel("rbf", 2.0), qp.Kernel("rbf", 0.01), qp.Kernel("linear"), qp.Kernel("poly", 0.5, 3, 1.0)]
 SHAPES = ["plain", "duplicates", "grid", "constant", "wide", "all_equal"]
@@ -43,12 +44,34 @@ def objectives(K, y, bounds, coef, b):
 def test_svm_reaches_the_optimum_of_cvxpy(seed, shape, kernel, exponent):
     X, y, s = problem(seed, shape)
     C, K = 10.0**exponent, kernel(X)
-    (coef,), (b,) = Planes(X, y, kernel, tol=1e-8).path(s, [C])
+    (coef,), (b,), _ = Planes(X, y, kernel, tol=1e-8).path(s, [C])
     reference = qp.svm_dual(K, y, C, s)
     assert (y * coef >= 0).all() and (y * coef <= C * s).all()
     assert coef.sum() == pytest.approx(0, abs=1e-10 * C)
     assert objectives(K, y, C * s, coef, b) == pytest.approx([reference.objective] * 2, rel=1e-5)
     assert K @ coef + b == pytest.approx(K @ reference.coef + reference.b, abs=5e-3)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.sampled_from(SHAPES), st.integers(-2, 2))
+def test_the_primal_solver_reaches_the_optimum_of_cvxpy(seed, shape, exponent):
+    X, y, s = problem(seed, shape)
+    X, Cs = X - X.mean(axis=0), 10.0**exponent * np.array([1, 10])
+    found, normals = solve_primal(X, y, s, Cs, 1e-8)
+    assert found.converged.all()
+    assert normals == pytest.approx(found.beta @ X, abs=1e-5)
+    for C, coef, b in zip(Cs, found.beta, found.intercepts, strict=True):
+        reference = qp.svm_dual(X @ X.T, y, C, s)
+        assert (y * coef >= 0).all() and (y * coef <= C * s).all()
+        assert objectives(X @ X.T, y, C * s, coef, b) == pytest.approx([reference.objective] * 2, rel=1e-5)
+
+
+def test_a_tall_linear_model_closes_the_duality_gap():
+    X, y, s = problem(5, "plain", n=dual.MEMORY_ROWS + 1)
+    plane = fit_plane(X + 100, y, s, qp.Kernel("linear"))
+    w = plane.coef @ X[plane.support]
+    primal = w @ w / 2 + s @ np.maximum(1 - y * plane.decision(X + 100), 0)
+    assert primal == pytest.approx(np.abs(plane.coef).sum() - w @ w / 2, rel=1e-6)
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)
@@ -71,7 +94,7 @@ def test_every_step_of_a_path_closes_the_duality_gap(gamma, in_blocks, monkeypat
             monkeypatch.setattr(dual, name, 60)
     X, y, s = problem(3, "plain", n=300)
     kernel, Cs = qp.Kernel("rbf", gamma), 4.0 ** np.arange(4 if in_blocks else 11)
-    for C, coef, b in zip(Cs, *Planes(X, y, kernel, tol=1e-9).path(s, Cs), strict=True):
+    for C, coef, b in zip(Cs, *Planes(X, y, kernel, tol=1e-9).path(s, Cs)[:2], strict=True):
         primal, dual_value = objectives(kernel(X), y, C * s, coef, b)
         assert 0 < np.count_nonzero(coef) < len(y)
         assert primal == pytest.approx(dual_value, rel=1e-4)

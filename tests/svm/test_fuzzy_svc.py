@@ -1,16 +1,20 @@
 import pickle
 import warnings
+from itertools import combinations
 
 import cvxpy as cp
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.datasets import load_iris, make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from fuzzygrain import FuzzySVC, qp
+from fuzzygrain.estimators._pairs import join
 from fuzzygrain.estimators.sweep import expand, separate_fits
 from fuzzygrain.memberships import LocalOutlier, resolve
+from fuzzygrain.solver import batch
 
 X, y = make_classification(120, 4, weights=[0.75], flip_y=0.1, random_state=0)
 BOTH = pytest.mark.parametrize("solver", ["auto", "cvxpy"])
@@ -146,7 +150,7 @@ def test_degenerate_tables_reach_the_optimum_of_cvxpy(table):
     assert FuzzySVC(C=10).fit(table, labels).decision_function(table) == decisions(reference, table)
 
 
-def test_large_columns_with_a_linear_kernel_converge_or_say_to_scale():
+def test_large_columns_converge_or_say_to_scale():
     with warnings.catch_warnings():
         warnings.simplefilter("error", ConvergenceWarning)
         large = FuzzySVC(kernel="linear", membership="uniform").fit(1e4 * X, y)
@@ -154,11 +158,11 @@ def test_large_columns_with_a_linear_kernel_converge_or_say_to_scale():
     loss = w @ w / 2 + np.maximum(1 - (2 * y - 1) * large.decision_function(1e4 * X), 0).sum()
     assert loss == pytest.approx(np.abs(large.dual_coef_).sum() - w @ w / 2, rel=1e-4)
     with pytest.warns(ConvergenceWarning, match="Scale the columns"):
-        FuzzySVC(kernel="linear", C=1e4).fit(1e8 * X, y)
+        FuzzySVC(kernel="poly", degree=1, gamma=1.0, C=1e4).fit(1e8 * X, y)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("size", [1e6, 1e8])
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("size", [1e6, 1e8, np.array([1e8, 1, 1, 1, 1]), np.array([1e12, 1e3, 1e6, 10, 1])])
 def test_a_linear_model_on_huge_values_has_the_least_hinge_loss(size):
     random = np.random.default_rng(0)
     X = random.normal(size=(1000, 5))
@@ -227,6 +231,31 @@ def test_a_sweep_refuses_bad_arrays(arguments, message):
 def test_a_sweep_refuses_new_rows_of_another_width():
     with pytest.raises(ValueError, match="rows of 4 values"):
         FuzzySVC().sweep(X, y, X[:, :1], [{}])
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "linear"])
+@pytest.mark.parametrize("limit", [None, "unfinished", "too blurred"])
+def test_each_pair_of_many_classes_is_the_model_of_its_two(kernel, limit, monkeypatch):
+    if limit == "unfinished":
+        monkeypatch.setattr(batch, "blurred", lambda noise, tol: np.arange(len(noise))[:, None] % 2 == 0)
+    labels, weights = np.arange(len(y)) % 7 % 4, np.arange(len(y)) % 5
+    model = FuzzySVC(
+        kernel=kernel, gamma=0.5, margin_ratio=0.5, tol=1e-13 if limit == "too blurred" else 1e-8
+    )
+    together = clone(model).fit(X, labels, weights)
+    found = together.kernel_(X, together.support_vectors_) @ together.dual_coef_.T + together.intercept_
+    for k, pair in enumerate(combinations(range(4), 2)):
+        own = np.isin(labels, pair)
+        assert found[:, k] == decisions(model.fit(X[own], labels[own], weights[own]))
+    assert together.decision_function(X) == pytest.approx(join(found, 4))
+
+
+def test_a_pair_too_large_for_the_batch_is_solved_alone():
+    labels = np.repeat(np.arange(3), [30, 40, 2100])
+    rows = np.random.default_rng(3).normal(size=(len(labels), 3)) + labels[:, None]
+    ours = FuzzySVC(gamma=0.5, membership="uniform").fit(rows, labels)
+    peer = SVC(gamma=0.5, tol=1e-7).fit(rows, labels)
+    assert ours.decision_function(rows) == pytest.approx(peer.decision_function(rows), abs=1e-3)
 
 
 def test_pairs_of_classes_solved_in_threads_give_the_same_model(monkeypatch):

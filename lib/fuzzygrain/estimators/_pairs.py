@@ -1,69 +1,94 @@
 """One-against-one: a table split into pairs of classes, and the pairs' decisions joined again."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from ..metrics import minority
+from .._threads import map_blocks
+from ..qp.kernels import Kernel
+from ..solver import Expansion
 
 Array = NDArray[np.float64]
+BLOCK_VALUES = 500_000  # decisions, or kernel values, worth handing to a thread
 
 
-@dataclass(frozen=True)
-class Pair:
-    """The rows of two classes. The later class has sign +1."""
+@cache
+def pairs_of_classes(count: int) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """[class, rival]: the number of their pair, and whether the class is the later one, which has sign +1."""
+    numbers, others = np.zeros((count, count), dtype=np.intp), ~np.eye(count, dtype=bool)
+    numbers[np.triu_indices(count, 1)] = np.arange(count * (count - 1) // 2)
+    return (numbers + numbers.T)[others].reshape(count, -1), np.tri(count, count - 1, -1, dtype=bool)
 
-    rows: NDArray[np.intp]
-    X: Array
-    y: NDArray[Any]
-    signs: Array
-    labels: NDArray[Any]
 
-    @cached_property
-    def minority_sign(self) -> int:
-        return int(minority(self.signs))
+class Pairs:
+    """The rows `kept` of every pair of classes, end to end: pair k has the entries `spans[k]`."""
 
-    def checked(self, weights: ArrayLike) -> Array:
-        """`weights`, if they can serve as this pair's memberships."""
-        s = np.asarray(weights, dtype=float)
-        if s.shape != self.signs.shape:
-            first, second = self.labels.tolist()
+    def __init__(self, y: NDArray[Any], kept: NDArray[np.intp]) -> None:
+        self.classes, codes, counts = np.unique(y[kept], return_inverse=True, return_counts=True)
+        if len(counts) < 2:
             raise ValueError(
-                f"The membership has the wrong length: classes {first!r} and {second!r} have "
-                f"{len(self.signs)} rows, but it has shape {s.shape}."
+                f"Fitting needs rows of at least two classes; got one class, {self.classes.tolist()[0]!r}."
             )
+        self.codes = np.full(len(y), -1)
+        self.codes[kept] = codes
+        numbers = pairs_of_classes(len(counts))[0]
+        small = numbers.astype(np.min_scalar_type(numbers.size))  # short integers sort in linear time
+        places, self.rivals = np.divmod(small[codes].argsort(axis=None, kind="stable"), len(counts) - 1)
+        self.rows, self.signs = kept[places], np.where(self.rivals < codes[places], 1.0, -1.0)
+        self.members = numbers.argsort(axis=None, kind="stable").reshape(-1, 2) // (len(counts) - 1)
+        first, second = counts[self.members.T]
+        self.minority_signs = np.where(second <= first, 1, -1)
+        self.starts = np.concatenate([[0], np.cumsum(first + second)])
+        self.spans = list(map(slice, self.starts.tolist(), self.starts[1:].tolist()))
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def labels(self, k: int) -> list[Any]:
+        return self.classes[self.members[k]].tolist()
+
+    def checked(self, s: Array) -> Array:
+        """`s`, one for each entry, if they can serve as memberships."""
         if s.min() > 0 and s.max() < np.inf:
             return s
-        for label, own in zip(self.labels.tolist(), (s[self.signs < 0], s[self.signs > 0]), strict=True):
-            faults = {
-                "is NaN or infinite for a row": not np.isfinite(own).all(),
-                "is negative for a row": (own < 0).any(),
-                "is 0 for every row": not own.any(),
-            }
-            for fault, found in faults.items():
-                if found:
-                    raise ValueError(f"The membership {fault} of class {label!r}.")
+        for k, span in enumerate(self.spans):
+            for label, sign in zip(self.labels(k), (-1, 1), strict=True):
+                own = s[span][self.signs[span] == sign]
+                faults = {
+                    "is NaN or infinite for a row": not np.isfinite(own).all(),
+                    "is negative for a row": (own < 0).any(),
+                    "is 0 for every row": not own.any(),
+                }
+                for fault, found in faults.items():
+                    if found:
+                        raise ValueError(f"The membership {fault} of class {label!r}.")
         return s
 
 
-def split(X: Array, y: NDArray[Any], kept: NDArray[np.intp]) -> tuple[NDArray[Any], list[Pair]]:
-    """The classes among the rows `kept`, and every pair of them."""
-    classes, codes = np.unique(y[kept], return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError(
-            f"Fitting needs rows of at least two classes; got one class, {classes.tolist()[0]!r}."
-        )
-    pairs, members = [], [np.flatnonzero(codes == code) for code in range(len(classes))]
-    for first, second in combinations(range(len(classes)), 2):
-        inside = np.sort(np.concatenate([members[first], members[second]]))
-        rows, signs = kept[inside], np.where(codes[inside] == second, 1.0, -1.0)
-        own = X if len(rows) == len(X) else X.take(rows, axis=0)
-        pairs.append(Pair(rows, own, y[rows], signs, classes[[first, second]]))
-    return classes, pairs
+class PairSums:
+    """x ↦ Σ coef·k(x, vector) for every pair. `coef` is [vector, ..., rival of the vector's class]."""
+
+    def __init__(self, kernel: Kernel, vectors: Array, codes: NDArray[np.intp], coef: Array) -> None:
+        self.count, self.size = coef.shape[-1] + 1, len(vectors)
+        # Two classes have one pair between them, so their vectors need not be parted.
+        groups: list[Any] = [codes == c for c in range(self.count)] if self.count > 2 else [slice(None)]
+        self.parts = [Expansion(kernel, vectors[own], coef[own]) for own in groups]
+
+    def __call__(self, X: Array) -> Array:
+        """[row, ..., pair]"""
+        if self.count == 2:
+            return self.parts[0](X)
+        numbers = pairs_of_classes(self.count)[0]
+        out = np.zeros((len(X), *self.parts[0].shape[:-1], numbers.size // 2))
+
+        def add(start: int, stop: int) -> None:
+            for own, part in zip(numbers, self.parts, strict=True):
+                out[start:stop, ..., own] += part(X[start:stop])
+
+        map_blocks(add, len(X), 64 + BLOCK_VALUES // max(self.size, out[0].size))
+        return out
 
 
 def join(decisions: Array, n_classes: int) -> Array:
@@ -73,13 +98,9 @@ def join(decisions: Array, n_classes: int) -> Array:
     """
     if n_classes == 2:
         return decisions[..., 0]
-    votes, sums = np.zeros((2, *decisions.shape[:-1], n_classes))
-    for k, (first, second) in enumerate(combinations(range(n_classes), 2)):
-        decision = decisions[..., k]
-        votes[..., first] += decision <= 0
-        votes[..., second] += decision > 0
-        sums[..., first] -= decision
-        sums[..., second] += decision
+    numbers, later = pairs_of_classes(n_classes)
+    own = decisions.take(numbers, axis=-1)
+    votes, sums = ((own > 0) == later).sum(axis=-1), np.einsum("...cr,cr->...c", own, 2.0 * later - 1)
     return votes + sums / (3 * (np.abs(sums) + 1))
 
 

@@ -1,26 +1,22 @@
 """One training table, and the work that all the fuzzy SVMs fitted to it can share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.multiclass import check_classification_targets
 
-from .._threads import map_blocks, thread_count
-from ..memberships import Balanced, LocalOutlier, Membership, resolve
-from ..memberships.base import equal_totals
+from ..memberships import Balanced, LocalOutlier, Membership, Uniform, resolve
+from ..memberships.base import shares_of_class
 from ..qp.kernels import Kernel
-from ..solver import Planes
-from ..solver.dual import SINGLE_FIT_ROWS, Scratch
-from ..solver.plane import check_backend, origin_for, seen_from
+from ..solver import Expansion, Planes
+from ..solver.batch import solve_planes
+from ..solver.dual import Dual, Scratch
+from ..solver.plane import Path, check_backend, check_bounds
 from ..solver.scaling import ScaledKernel
 from ._inputs import Kernels, positive, row_weights
-from ._pairs import Array, Pair, split
-
-T = TypeVar("T")
-THREAD_ROWS = 250  # a smaller pair spends most of its time in Python, where threads only wait for each other
+from ._pairs import Array, Pairs, PairSums
 
 
 @dataclass(frozen=True)
@@ -30,9 +26,25 @@ class CPath:
     kernel: Kernel
     membership: Array
     support: NDArray[np.intp]  # the rows that are support vectors for any C and pair
-    coef: Array  # (support vector, C, pair)
-    intercepts: Array  # (C, pair), for rows seen from `origin`
-    origin: Array
+    vectors: Array
+    codes: NDArray[np.intp]  # their classes
+    coef: Array  # (support vector, C, rival of its class)
+    intercepts: Array  # (C, pair)
+    normals: Array | None  # (C, pair, column): a linear kernel's w
+
+    def at(self, step: int) -> "CPath":
+        """The solution for one value of C, with no axis for C."""
+        used = self.coef[:, step].any(axis=1)
+        own = slice(None) if used.all() else used
+        rows = (self.support[own], self.vectors[own], self.codes[own], self.coef[own, step])
+        normals = None if self.normals is None else self.normals[step]
+        return CPath(self.kernel, self.membership, *rows, self.intercepts[step], normals)
+
+    def sums(self) -> Expansion | PairSums:
+        """A function of new rows that gives the decisions less their intercepts: (row, C, pair)."""
+        if self.normals is not None:
+            return Expansion.of_normals(self.normals)
+        return PairSums(self.kernel, self.vectors, self.codes, self.coef)
 
 
 class Training:
@@ -49,103 +61,114 @@ class Training:
             check_classification_targets(y)
         self.X, self.y, self.weights = X, y, row_weights(sample_weight, len(X))
         self.kept = np.flatnonzero(self.weights)
-        self.kernels = kernels or Kernels(X if len(self.kept) == len(X) else X[self.kept])
-        self.classes, self.pairs = split(X, y, self.kept)
-        self.minority_signs = np.array([pair.minority_sign for pair in self.pairs])
+        self.kernels = kernels or Kernels(self._rows(self.kept))
+        self.pairs = Pairs(y, self.kept)
+        self.classes = self.pairs.classes
         self._scratch = Scratch()
-        self._known_memberships: dict[tuple[Any, bool], list[Array]] = {}
+        self._known_memberships: dict[tuple[Any, bool], Array] = {}
         self._last_planes: dict[tuple[Any, ...], Planes] = {}
 
     def unequal_margins(self, ratio: Any) -> tuple[Any, Array]:
         """λ only stretches and shifts the decision function of equal margins (notebook 02 proves it)."""
-        return (1 + ratio) / 2, self.minority_signs * (1 - ratio) / 2
+        return (1 + ratio) / 2, self.pairs.minority_signs * (1 - ratio) / 2
 
     def path(self, model: Any, gamma: Any, Cs: Array) -> CPath:
         """The solutions for a `FuzzySVC`'s settings, but with this gamma and these rising values of C."""
-        tol, n = positive("tol", model.tol), len(self.X)
-        check_backend(model.solver, max(len(pair.rows) for pair in self.pairs))
+        tol, pairs, n = positive("tol", model.tol), self.pairs, len(self.X)
+        check_backend(model.solver, max(span.stop - span.start for span in pairs.spans))
         kernel = self.kernels.of(model, gamma)
-        origin = origin_for(kernel, self.kernels.X)
-        memberships = self._memberships(model, kernel)
+        s = self._memberships(model, kernel)
+        coef, intercepts, normals = self._solve(s * self.weights[pairs.rows], Cs, kernel, tol, model.solver)
+        used = np.flatnonzero(coef.any(axis=0))
+        rows, rivals = pairs.rows[used], len(self.classes) - 1
+        support = np.flatnonzero(np.bincount(rows))
+        stacked = np.zeros((len(support), len(Cs), rivals))
+        stacked[support.searchsorted(rows), :, pairs.rivals[used]] = coef.T[used]
+        mean, vectors = np.bincount(pairs.rows, s, n) / rivals, self.X.take(support, axis=0)
+        return CPath(kernel, mean, support, vectors, pairs.codes[support], stacked, intercepts, normals)
 
-        def solve(k: int, scratch: Scratch) -> tuple[NDArray[np.intp], Array, Array]:
+    def _solve(self, s: Array, Cs: Array, kernel: Kernel, tol: float, solver: str) -> Path:
+        """Every pair: the small ones in a batch, and the others one by one."""
+        pairs, linear = self.pairs, kernel.name == "linear"
+        coef, intercepts = np.empty((len(Cs), len(s))), np.empty((len(Cs), len(pairs)))
+        normals = np.empty((*intercepts.shape, self.X.shape[1])) if linear else None
+        left = np.arange(len(pairs))
+        if len(pairs) > 1 and solver == "auto" and not linear:
+            check_bounds(s, Cs)
+            dual, places = Dual(self._rows(self.kept), kernel), np.cumsum(self.weights > 0)[pairs.rows] - 1
+            found = solve_planes(dual, places, pairs.starts, pairs.signs, s, Cs, tol)
+            coef, intercepts, left = found.beta, found.intercepts.T, left[~found.converged.all(axis=1)]
+        for k in left.tolist():
             # With two classes, the next membership at this gamma finds the kernel rows already computed.
-            pair, key = self.pairs[k], (k, kernel, tol, model.solver)
+            span, key = pairs.spans[k], (k, kernel, tol, solver)
             planes = self._last_planes.get(key) or Planes(
-                seen_from(origin, pair.X), pair.signs, kernel, tol, model.solver, scratch
+                self._rows(pairs.rows[span]), pairs.signs[span], kernel, tol, solver, self._scratch
             )
-            self._last_planes = {key: planes} if len(self.pairs) == 1 else {}
-            coef, intercepts = planes.path(memberships[k] * self.weights[pair.rows], Cs)
-            used = coef.any(axis=0)
-            return pair.rows[used], coef[:, used].T, intercepts
+            self._last_planes = {key: planes}
+            coef[:, span], intercepts[:, k], normal = planes.path(s[span], Cs)
+            if normals is not None:
+                normals[:, k] = normal
+        return Path(coef, intercepts, normals)
 
-        solved = self._each_pair(solve, threads=model.solver == "auto")
-        total, in_use = np.zeros(n), np.zeros(n, dtype=bool)
-        for pair, s, (rows, *_) in zip(self.pairs, memberships, solved, strict=True):
-            total[pair.rows] += s
-            in_use[rows] = True
-        support = np.flatnonzero(in_use)
-        stacked = np.zeros((len(support), len(Cs), len(self.pairs)))
-        for k, (rows, coef, _) in enumerate(solved):
-            stacked[np.searchsorted(support, rows), :, k] = coef
-        mean = total / (len(self.classes) - 1)
-        return CPath(kernel, mean, support, stacked, np.array([b for *_, b in solved]).T, origin)
+    def _rows(self, rising: NDArray[np.intp]) -> Array:
+        return self.X if len(rising) == len(self.X) else self.X.take(rising, axis=0)
 
-    def _each_pair(self, solve: Callable[[int, Scratch], T], threads: bool) -> list[T]:
-        """`solve` for every pair. Pairs of middling size share the cores; a large one uses them itself."""
-        count, size = len(self.pairs), 2 * len(self.kept) / len(self.classes)
-        if not threads or count == 1 or not THREAD_ROWS <= size <= SINGLE_FIT_ROWS:
-            return [solve(k, self._scratch) for k in range(count)]
-        shares = min(count, thread_count())
-
-        def work(share: int, _: int) -> list[T]:
-            scratch = Scratch() if share else self._scratch
-            return [solve(k, scratch) for k in range(share, count, shares)]
-
-        dealt = map_blocks(work, shares, 1)
-        return [dealt[k % shares][k // shares] for k in range(count)]
-
-    def _memberships(self, model: Any, kernel: Kernel) -> list[Array]:
-        """The memberships in each pair. Those that do not need the kernel serve every gamma."""
-        key, spec = (model, isinstance(kernel, ScaledKernel)), model.membership
+    def _memberships(self, model: Any, kernel: Kernel) -> Array:
+        """One for each entry of `pairs`. Those that do not need the kernel serve every gamma."""
+        key, spec, pairs = (model, isinstance(kernel, ScaledKernel)), model.membership, self.pairs
         if key in self._known_memberships:
             return self._known_memberships[key]
         if not isinstance(spec, str) and not callable(spec) and np.ndim(spec) > 0:
             return self._given(spec)
         rule = resolve(spec)
         if rule.needs_kernel:
-            return [_weigh(rule, pair, pair.X.copy(), kernel) for pair in self.pairs]
+            return self._pair_by_pair(rule, self.X, kernel)
         scales = isinstance(kernel, ScaledKernel) and not rule.needs_units
         X = self.X
         if scales:
             X = self.kernels.scaled if self.kernels.X is X else self.kernels.scaling(X)
-        if lof := _lof_of_each_class_alone(rule):
-            s = np.zeros(len(X))
-            for label in self.classes:
-                rows = self.kept[self.y[self.kept] == label]
-                s[rows] = lof.of_class(X[rows], len(rows))
-            found = [pair.checked(equal_totals(s[pair.rows], pair.signs, 1)) for pair in self.pairs]
+        if (alone := _class_by_class(rule, X, pairs)) is not None:
+            sizes = np.diff(pairs.starts)
+            found = pairs.checked(alone[pairs.rows] * np.repeat(sizes / 2, sizes))
         else:
-            found = [_weigh(rule, pair, X[pair.rows], None) for pair in self.pairs]
+            found = self._pair_by_pair(rule, X, None)
         self._known_memberships[key] = found
         return found
 
-    def _given(self, membership: ArrayLike) -> list[Array]:
+    def _pair_by_pair(self, rule: Membership, X: Array, kernel: Kernel | None) -> Array:
+        """The rule gets copies, so that a user's rule cannot change the training rows."""
+        pairs, found = self.pairs, []
+        for k, span in enumerate(pairs.spans):
+            rows, minority = (
+                pairs.rows[span],
+                self.classes[pairs.members[k, int(pairs.minority_signs[k] > 0)]],
+            )
+            found.append(np.asarray(rule.weights(X[rows], self.y[rows], minority, kernel), dtype=float))
+            if found[-1].shape != rows.shape:
+                first, second = pairs.labels(k)
+                raise ValueError(
+                    f"The membership has the wrong length: classes {first!r} and {second!r} have "
+                    f"{len(rows)} rows, but it has shape {found[-1].shape}."
+                )
+        return pairs.checked(np.concatenate(found))
+
+    def _given(self, membership: ArrayLike) -> Array:
         values = np.asarray(membership, dtype=float)
         if values.shape != (len(self.X),):
             raise ValueError(
                 f"The membership has the wrong length: shape {values.shape} for {len(self.X)} rows. "
                 "In cross-validation, give a function (X, y) -> weights."
             )
-        return [pair.checked(values[pair.rows]) for pair in self.pairs]
+        return self.pairs.checked(values[self.pairs.rows])
 
 
-def _weigh(rule: Membership, pair: Pair, X: Array, kernel: Kernel | None) -> Array:
-    """The rule gets copies, X among them, so that a user's rule cannot change the training rows."""
-    return pair.checked(rule.weights(X, pair.y.copy(), pair.labels[int(pair.minority_sign > 0)], kernel))
-
-
-def _lof_of_each_class_alone(rule: Membership) -> LocalOutlier | None:
-    """The LOF inside a rule like the default, in which a class's LOF is the same in all its pairs."""
-    inner = resolve(rule.membership) if type(rule) is Balanced else None
-    return inner if type(inner) is LocalOutlier and inner.both_classes and inner.k is not None else None
+def _class_by_class(rule: Membership, X: Array, pairs: Pairs) -> Array | None:
+    """Each row's share of its class, if the rule, like the default, makes that the same in every pair."""
+    inner, s = resolve(rule.membership) if type(rule) is Balanced else None, np.ones(len(X))
+    if type(inner) is LocalOutlier and inner.both_classes and inner.k is not None:
+        for code in range(len(pairs.classes)):
+            rows = np.flatnonzero(pairs.codes == code)
+            s[rows] = inner.of_class(X.take(rows, axis=0), len(rows))
+    elif type(inner) is not Uniform:
+        return None
+    return shares_of_class(s, pairs.codes + 1)

@@ -10,10 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from ..memberships import Membership
-from ..solver import Expansion, kernel_sums
-from ..solver.plane import seen_from
 from ._inputs import positive
-from ._pairs import Array, join, winners
+from ._pairs import Array, join, pairs_of_classes, winners
 from ._training import CPath, Training
 
 MembershipLike = str | Membership | Callable[[Any, Any], ArrayLike] | ArrayLike
@@ -98,11 +96,20 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         """Positive for `classes_[1]`. With more than two classes, a score for each."""
         check_is_fitted(self, "intercept_")
         table = validate_data(self, X, dtype=np.float64, reset=False)
-        return join(self._expansion(table) + self.intercept_, len(self.classes_))
+        return join(self._stretch * self._sums(table) + self.intercept_, len(self.classes_))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class of each row."""
         return winners(self.decision_function(X), self.classes_)
+
+    @property
+    def dual_coef_(self) -> Array:
+        """[pair, support vector]. Most are 0 if the classes are many, so the model keeps only the rest."""
+        check_is_fitted(self, "intercept_")
+        coef = np.zeros((len(self.intercept_), len(self.support_)))
+        numbers = pairs_of_classes(len(self.classes_))[0][self._codes]
+        np.put_along_axis(coef.T, numbers, self._stretch * self._coef, axis=1)
+        return coef
 
     def sweep(
         self, X: ArrayLike, y: ArrayLike, X_new: ArrayLike, candidates: Sequence[Candidate]
@@ -125,8 +132,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         labels = np.empty((len(candidates), len(new)), dtype=training.classes.dtype)
         scores = np.empty(labels.shape) if len(training.classes) == 2 else None
         for indices, path, steps, ratios in self._walk(training, candidates):
-            vectors = seen_from(path.origin, training.X[path.support])
-            sums = kernel_sums(path.kernel, seen_from(path.origin, new), vectors, path.coef) + path.intercepts
+            sums = path.sums()(new) + path.intercepts
             stretch, shift = training.unequal_margins(ratios[:, None, None])
             joined = join(stretch * sums.swapaxes(0, 1)[steps] + shift, len(training.classes))
             labels[indices] = winners(joined, training.classes)
@@ -170,18 +176,12 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
                 yield indices, training.path(models[settings], gamma, rising), steps, ratios[indices]
 
     def _adopt(self, training: Training, path: CPath, step: int, ratio: float) -> Self:
-        used = path.coef[:, step].any(axis=1)
-        stretch, shift = training.unequal_margins(ratio)
+        fit, (self._stretch, shift) = path.at(step), training.unequal_margins(ratio)
         self.classes_, self.n_features_in_ = training.classes, training.X.shape[1]
-        self.kernel_, self.membership_ = path.kernel, path.membership
-        self.support_ = path.support[used]
-        self.support_vectors_ = training.X[self.support_]
-        self.dual_coef_ = stretch * path.coef[used, step].T
-        self.intercept_ = stretch * path.intercepts[step] + shift
-        vectors = seen_from(path.origin, self.support_vectors_)
-        self._expansion = Expansion(self.kernel_, vectors, self.dual_coef_.T)
-        if path.origin.any():
-            self.intercept_ -= self._expansion([path.origin])[0]
+        self.kernel_, self.membership_ = fit.kernel, fit.membership
+        self.support_, self.support_vectors_ = fit.support, fit.vectors
+        self.intercept_ = self._stretch * fit.intercepts + shift
+        self._sums, self._codes, self._coef = fit.sums(), fit.codes, fit.coef
         return self
 
 

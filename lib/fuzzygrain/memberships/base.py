@@ -72,14 +72,15 @@ def imbalance(rows: np.ndarray) -> float:
     return min(1.0, (len(rows) - count) / count)
 
 
+def shares_of_class(s: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """s over the total of its class. A class with no valid total is left for fit to report."""
+    totals = np.bincount(codes, s)
+    return s / np.where((totals > 0) & (totals < np.inf), totals, 1)[codes]
+
+
 def equal_totals(s: np.ndarray, y: np.ndarray, minority: Any) -> np.ndarray:
-    """s scaled within each class to a total of N/2. A class with no valid total is left for fit to report."""
-    s = np.array(s, dtype=float)
-    for rows, _ in classes(y, minority):
-        total = s[rows].sum()
-        if 0 < total < np.inf:
-            s[rows] = s[rows] / total * (len(y) / 2)
-    return s
+    """s scaled within each class to a total of N/2."""
+    return shares_of_class(s, np.asarray(y == minority, dtype=np.intp)) * (len(y) / 2)
 
 
 def has_no_shape(points: np.ndarray) -> bool:

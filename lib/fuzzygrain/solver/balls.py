@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._jit import REORDER, compiled
-from .newton import Factor
-from .path import KernelRows, State, walk
+from .batch import memory_for, set_up
+from .dual import SINGLE_FIT_ROWS
+from .path import State, walk
 from .sphere import centre_and_radius
 from .tiles import add_sums, pack_rbf
 
-BATCH_ROWS = 2_000  # a larger ball is worth a call of its own to `fit_sphere`
 BUDGET = 1e8  # estimated nanoseconds for one ball of a batch
 SURFACE = 1e-6  # a squared distance this near the squared radius, relative to it, is on the surface
 
@@ -58,25 +58,19 @@ def _products(Z: np.ndarray, rows: np.ndarray, alpha: np.ndarray, gamma: float) 
 @compiled
 def enclose(P: np.ndarray, starts: np.ndarray, spheres: Spheres) -> np.ndarray:
     """Solve the dual with C = 1 for each ball into `spheres`, and say for which that worked."""
-    solved = np.zeros(len(starts) - 1, dtype=np.bool_)
+    solved, memory = np.zeros(len(starts) - 1, dtype=np.bool_), memory_for(starts)
     for b in range(len(solved)):
         rows, alpha = P[starts[b] : starts[b + 1]], spheres.alpha[starts[b] : starts[b + 1]]
         n, gamma = len(rows), spheres.gammas[b]
-        if n > BATCH_ROWS:
+        if n > SINGLE_FIT_ROWS:
             continue
         alpha[0] = 1.0
         g, p, spread = _products(rows, rows, alpha, gamma), np.empty(n), 0.0
-        slot, counts = np.empty(n, np.int64), np.zeros(2, np.int64)
         for j in range(n):
             spread = max(spread, 1 - g[j])
-            g[j], p[j], slot[j] = g[j] - 0.5, 0.5, -1
+            g[j], p[j] = g[j] - 0.5, 0.5
         state = State(alpha, g, np.zeros(n), np.ones(n), np.ones(n))
-        columns = pack_rbf(rows, np.ones(rows.shape[1]), gamma)
-        kernel_rows = KernelRows(
-            rows, columns, np.empty((n, columns.offsets.size)), slot, counts[:1], np.empty(n * n // 4 + 1)
-        )
-        R, members = np.empty((n + 1, (n + 1) | 1)), np.empty(n + 1, np.int64)
-        factor = Factor(R, np.zeros(n + 1), np.zeros(n + 1), members, counts[1:], 1.0)
+        kernel_rows, factor = set_up(rows, pack_rbf(rows, np.ones(rows.shape[1]), gamma), state, memory)
         solved[b] = walk(
             kernel_rows, factor, state, p, p[:0], 1e-9 * spread, BUDGET, np.empty((1, n)), np.empty((1, 3))
         )

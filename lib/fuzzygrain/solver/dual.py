@@ -31,6 +31,21 @@ class Solutions:
     greatest: Array  # the greatest among those that can fall; `greatest - least` is the optimality gap
     converged: NDArray[np.bool_]
 
+    @property
+    def intercepts(self) -> Array:
+        """An SVM's b: the middle of its optimal interval."""
+        return -(self.least + self.greatest) / 2
+
+
+def box(ends: Array) -> tuple[Array, Array]:
+    """The bounds of variables that lie between 0 and `ends`."""
+    return np.minimum(ends, 0), np.maximum(ends, 0)
+
+
+def blurred(noise: Array, tol: float) -> NDArray[np.bool_]:
+    """Whether this much rounding in one step may have built up to `tol` over many."""
+    return 100 * noise > tol
+
 
 class Scratch:
     """Memory for one `Dual` after another: fresh pages cost more than the kernel values written to them."""
@@ -70,8 +85,9 @@ class Dual:
 
     def start(self, beta: Array, p: Array, lo: Array, hi: Array) -> State:
         """The solver's state at a feasible `beta`, whose sum will be kept."""
-        state = State(beta.copy(), np.empty(len(p)), lo.copy(), hi.copy(), self.diagonal)
-        self._refresh(state, p)
+        state = State(beta.copy(), -p, lo.copy(), hi.copy(), self.diagonal)
+        if beta.any():
+            self._refresh(state, p)
         return state
 
     def solve(self, state: State, p: Array, tol: float, ratios: Sequence[float] | Array = ()) -> Solutions:
@@ -81,7 +97,7 @@ class Dual:
         in_memory = n <= (MEMORY_ROWS if len(ratios) else SINGLE_FIT_ROWS)
         method = self._walk if in_memory else self._walk_in_blocks
         method(state, p, ratios, tol, betas, reports)
-        if 100 * reports[-1, 2] > tol:  # rounding may have built up: judge by a fresh gradient
+        if blurred(reports[-1, 2], tol):  # judge by a fresh gradient
             self._refresh(state, p)
             method(state, p, ratios[:0], tol, betas[-1:], reports[-1:])
         least, greatest, noise = reports.T

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,10 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .. import qp
 from ..qp.kernels import Kernel
-from .dual import Dual, Scratch, Solutions
-from .tiles import Array, kernel_sums, plain
+from .dual import MEMORY_ROWS, Dual, Scratch, Solutions, box
+from .linear import solve_primal
+from .path import EPS
+from .tiles import Array, Expansion, kernel_sums, plain
 
 BACKENDS = ("auto", "cvxpy")
+QUICK_COLUMNS, MOST_COLUMNS = 150, 2_000  # up to which w is quicker to find than β, and affordable
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,20 @@ class Plane:
     vectors: Array
     coef: Array
     intercept: float
-    origin: Array  # see `origin_for`
+    normal: Array | None  # see `Path`
 
     def decision(self, X: ArrayLike) -> Array:
-        return kernel_sums(self.kernel, X, self.vectors - self.origin, self.coef) + self.intercept
+        if self.normal is not None:
+            return Expansion.of_normals(self.normal)(X) + self.intercept
+        return kernel_sums(self.kernel, X, self.vectors, self.coef) + self.intercept
+
+
+class Path(NamedTuple):
+    """One row for each value of C."""
+
+    coef: Array  # yα
+    intercepts: Array
+    normals: Array | None  # a linear kernel's w, with the digits that Σ coefᵢ·xᵢ loses on large values
 
 
 class Planes:
@@ -45,47 +59,36 @@ class Planes:
     ) -> None:
         check_backend(backend, len(X))
         self.signs, self.tol, self.backend = signs, tol, backend
-        self.origin = origin_for(kernel, X)
-        self.dual = Dual(seen_from(self.origin, X), kernel, scratch)
+        self.origin, self.linear = origin_for(kernel, X), kernel.name == "linear"
+        self.dual = Dual(X - self.origin if self.linear else X, kernel, scratch)
 
-    def path(self, s: Array, Cs: Sequence[float] | Array) -> tuple[Array, Array]:
-        """The coefficients yα, one row for each of the rising `Cs`, and the intercepts."""
-        X, y, Cs = self.dual.X, self.signs, np.asarray(Cs, dtype=float)
-        if not float(Cs[-1]) * float(s.max()) < 1e100:
-            raise ValueError("C times a row's weight must be below 1e100.")
+    def path(self, s: Array, Cs: Sequence[float] | Array) -> Path:
+        """The solutions for the memberships `s` and the rising `Cs`."""
+        X, y, Cs, normals = self.dual.X, self.signs, np.asarray(Cs, dtype=float), None
+        check_bounds(s, Cs)
         if self.backend == "cvxpy":
             K = self.dual.kernel(X)
             answers = [qp.svm_dual(K, y, C, s) for C in Cs]
             coef = np.array([np.where(np.isin(np.arange(len(y)), a.support), a.coef, 0) for a in answers])
             intercepts = np.array([answer.b for answer in answers])
         else:
-            coef, intercepts, found = self._solve(s, Cs)
+            if self.linear and self._suits_primal(Cs[-1] * s.sum()):
+                found, normals = solve_primal(X, y, s, Cs, self.tol)
+            else:
+                state = self.dual.start(np.zeros(len(y)), y, *box(Cs[0] * s * y))
+                found = self.dual.solve(state, y, self.tol, Cs[1:] / Cs[:-1])
             warn_unless_converged(found)
-            if self.dual.kernel.name == "linear" and not found.converged.all():
-                lost = ~found.converged
-                coef[lost], intercepts[lost] = self._rescue(s, Cs[lost], coef, intercepts)
-        if self.origin.any():
-            intercepts = intercepts - np.einsum("ci,i->c", coef, np.einsum("ij,j->i", X, self.origin))
-        return coef, intercepts
+            coef, intercepts = found.beta, found.intercepts
+        if not self.linear:
+            return Path(coef, intercepts, None)
+        normals = np.einsum("ci,ij->cj", coef, X) if normals is None else normals
+        return Path(coef, intercepts - np.einsum("cj,j->c", normals, self.origin), normals)
 
-    def _solve(self, s: Array, Cs: Array) -> tuple[Array, Array, Solutions]:
-        y, bound = self.signs, Cs[0] * s * self.signs
-        state = self.dual.start(np.zeros(len(y)), y, np.minimum(bound, 0), np.maximum(bound, 0))
-        found = self.dual.solve(state, y, self.tol, Cs[1:] / Cs[:-1])
-        return found.beta, -(found.least + found.greatest) / 2, found
-
-    def _rescue(self, s: Array, Cs: Array, coef: Array, intercepts: Array) -> tuple[Array, Array]:
-        """For each C, the plane with the lowest primal objective, among these and those of smaller C.
-
-        On huge values rounding drowns the dual. But a linear SVM stops changing once C is large for
-        its table, so a smaller C often gives the plane that was asked for.
-        """
-        more, their_intercepts, _ = self._solve(s, Cs[0] * 100.0 ** np.arange(-6, 0))
-        coef, intercepts = np.r_[coef, more], np.r_[intercepts, their_intercepts]
-        w = np.einsum("ci,ij->cj", coef, self.dual.X)
-        errors = np.maximum(1 - self.signs * (w @ self.dual.X.T + intercepts[:, None]), 0) @ s
-        best = np.argmin((w**2).sum(axis=1) / 2 + Cs[:, None] * errors, axis=1)
-        return coef[best], intercepts[best]
+    def _suits_primal(self, total_bound: float) -> bool:
+        """Whether the table is tall, or its values so large that rounding could drown the dual."""
+        rows, columns = self.dual.X.shape
+        drowned = EPS * self.dual.top * total_bound > 1e-6
+        return columns <= (MOST_COLUMNS if drowned else QUICK_COLUMNS if rows > MEMORY_ROWS else 0)
 
 
 def fit_plane(
@@ -98,27 +101,14 @@ def fit_plane(
 ) -> Plane:
     """The SVM with labels `signs` (±1) and 0 ≤ αᵢ ≤ `bounds`ᵢ."""
     X = plain(X)
-    origin = origin_for(kernel, X)
-    coef, intercepts = Planes(X - origin, plain(signs), kernel, tol, backend).path(plain(bounds), [1.0])
-    support = np.flatnonzero(coef[0])
-    vectors, coef = X[support], coef[0, support]
-    if origin.any():
-        intercepts = intercepts - kernel_sums(kernel, [origin], vectors - origin, coef)
-    return Plane(kernel, support, vectors, coef, float(intercepts[0]), origin)
+    (coef,), (intercept,), normals = Planes(X, plain(signs), kernel, tol, backend).path(plain(bounds), [1.0])
+    support, normal = np.flatnonzero(coef), None if normals is None else normals[0]
+    return Plane(kernel, support, X[support], coef[support], float(intercept), normal)
 
 
 def origin_for(kernel: Kernel, X: Array) -> Array:
-    """A linear model can be fitted around any origin, and around the mean it loses the fewest digits.
-
-    Its w = Σ coefᵢ·vectorᵢ must be summed from there too: Σ coefᵢ is 0 only up to rounding, which a far
-    origin would magnify.
-    """
+    """A linear model can be fitted around any origin, and around the mean it loses the fewest digits."""
     return X.mean(axis=0) if kernel.name == "linear" else np.zeros(X.shape[1])
-
-
-def seen_from(origin: Array, X: Array) -> Array:
-    """X − origin, without a copy for the kernels whose origin is 0."""
-    return X - origin if origin.any() else X
 
 
 def check_backend(backend: str, n: int) -> None:
@@ -127,6 +117,11 @@ def check_backend(backend: str, n: int) -> None:
         raise ValueError(f"solver must be one of {', '.join(BACKENDS)}; got {backend!r}.")
     if backend == "cvxpy":
         qp.check_size(n)
+
+
+def check_bounds(s: Array, Cs: Array) -> None:
+    if not float(Cs[-1]) * float(s.max()) < 1e100:
+        raise ValueError("C times a row's weight must be below 1e100.")
 
 
 def warn_unless_converged(found: Solutions) -> None:

@@ -4,7 +4,7 @@ Every kernel here is a function of `a·b + offset(a) + offset(b)`. For the RBF k
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -65,6 +65,13 @@ def pack_rbf(X: Array, stretch: Array, gamma: float) -> Columns:
     return Columns(tiles, offsets, mean, stretch, 1.0 if subtract else 2 * rate, -rate, 0.0, 0, subtract)
 
 
+@compiled
+def repack(c: Columns, X: Array) -> Columns:
+    """Some rows of a table, laid out as `c` lays out all of them."""
+    tiles, offsets = _transpose(X, c.origin, c.stretch, c.norm_scale)
+    return Columns(tiles, offsets, c.origin, c.stretch, c.scale, c.norm_scale, c.shift, c.degree, c.subtract)
+
+
 def plain(values: ArrayLike) -> Array:
     """The one array type that the loops are compiled for."""
     array = np.ascontiguousarray(values, dtype=np.float64)
@@ -74,8 +81,6 @@ def plain(values: ArrayLike) -> Array:
 def kernel_sums(kernel: Kernel, A: ArrayLike, B: ArrayLike, coef: ArrayLike) -> Array:
     """`kernel(A, B) @ coef`, without holding the matrix. `coef` may have further axes."""
     coef = np.asarray(coef, dtype=float)
-    if len(coef) == 0:
-        return np.zeros((len(np.asarray(A)), *coef.shape[1:]))
     return Expansion(kernel, plain(B), coef)(A)
 
 
@@ -84,13 +89,21 @@ class Expansion:
 
     def __init__(self, kernel: Kernel, vectors: Array, coef: Array) -> None:
         self.shape, self.width = coef.shape[1:], vectors.shape[1]
-        coef = coef.reshape(len(coef), -1)
-        if kernel.name == "linear":  # the sum collapses into one vector for each function
+        coef = coef.reshape(len(coef), math.prod(self.shape))
+        if kernel.name == "linear" or not len(coef):  # the sum collapses into one vector for each function
             self.columns, self.coef = None, np.einsum("ij,ik->jk", coef, vectors)
         else:
             self.columns = pack(kernel, vectors)
             self.coef = np.zeros((coef.shape[1], self.columns.offsets.size))
             self.coef[:, : len(coef)] = coef.T
+
+    @classmethod
+    def of_normals(cls, normals: Array) -> Self:
+        """The functions x ↦ w·x, with each w along the last axis."""
+        made = cls.__new__(cls)
+        made.shape, made.width = normals.shape[:-1], normals.shape[-1]
+        made.columns, made.coef = None, normals.reshape(-1, made.width)
+        return made
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle may have been mapped read-only, and the loops are not compiled for that."""

@@ -5,7 +5,6 @@ import numpy as np
 from ...qp.kernels import Kernel
 from ...solver import fit_sphere
 from ...solver.balls import (
-    BATCH_ROWS,
     SURFACE,
     Spheres,
     arrange,
@@ -15,6 +14,7 @@ from ...solver.balls import (
     spreads,
     survey,
 )
+from ...solver.dual import SINGLE_FIT_ROWS
 
 
 class Layer:
@@ -86,7 +86,7 @@ def _solve(P: np.ndarray, starts: np.ndarray, gammas: np.ndarray, C: float, solv
             continue
         bound = min(C, 1.0) if C * len(rows) > 1 else 1.0  # too few rows to leave any outside
         # In a large ball the last digits can cost thousands of tiny support vectors, and barely move it.
-        tol = 1e-6 if len(rows) <= BATCH_ROWS else 1e-3
+        tol = 1e-6 if len(rows) <= SINGLE_FIT_ROWS else 1e-3
         sphere = fit_sphere(rows, Kernel("rbf", gammas[b]), bound, tol=tol, backend=solver)
         own[sphere.support] = sphere.alpha
         spheres.centre_norms[b], spheres.squared_radii[b] = sphere.centre_norm, sphere.radius**2
