@@ -1,9 +1,11 @@
 """The compiled loops of one layer. A search fits about a million small balls, so Python cannot.
 
 `P` holds the layer's rows on the layer's attributes, parent after parent and, inside a parent, class
-after class. Ball b describes `P[starts[b]:starts[b + 1]]`. Kernels are Gaussian.
+after class. Ball b describes `P[starts[b]:starts[b + 1]]`. `columns` is P transposed.
+Kernels are Gaussian.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from .batch import memory_for, set_up
 from .dual import SINGLE_FIT_ROWS
 from .path import State, walk
 from .sphere import centre_and_radius
-from .tiles import add_sums, pack_rbf
+from .tiles import TILE, Array, pack_rbf, power_of_two, squared_gaps
 
 BUDGET = 1e8  # estimated nanoseconds for one ball of a batch
 SURFACE = 1e-6  # a squared distance this near the squared radius, relative to it, is on the surface
@@ -41,74 +43,98 @@ def spreads(P: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return out
 
 
-@compiled
-def _products(Z: np.ndarray, rows: np.ndarray, alpha: np.ndarray, gamma: float) -> np.ndarray:
-    """The inner product of each row of Z with the centre Σ alphaᵢ φ(rowsᵢ)."""
-    vectors, coef, count = np.empty(rows.shape), np.zeros((1, len(rows) + len(rows) // 8 + 32)), 0
-    for i in range(len(rows)):
-        if alpha[i] > 0:
-            for k in range(rows.shape[1]):
-                vectors[count, k] = rows[i, k]
-            coef[0, count], count = alpha[i], count + 1
-    out = np.zeros((len(Z), 1))
-    add_sums(Z, pack_rbf(vectors[:count], np.ones(rows.shape[1]), gamma), coef, out)
-    return out.reshape(-1)
+@compiled(fastmath={"contract"})
+def _products(
+    Z: Array, first: int, P: Array, alpha: Array, own: slice, gamma: float, out: Array, room: Array
+) -> None:
+    """out[j] = the inner product of column `first + j` of Z with the centre Σ alphaᵢ φ(Pᵢ) over `own`."""
+    rate = -gamma / math.log(2)
+    for j in range(len(out)):
+        out[j] = 0.0
+    for start in range(0, len(out), len(room)):
+        width = min(len(room), len(out) - start)
+        for i in range(own.start, own.stop):
+            weight = alpha[i]
+            if weight > 0:
+                squared_gaps(P, i, Z, first + start, width, rate, room, 0)
+                for j in range(width):
+                    out[np.uint64(start + j)] += weight * power_of_two(room[j])
 
 
 @compiled
-def enclose(P: np.ndarray, starts: np.ndarray, spheres: Spheres) -> np.ndarray:
+def enclose(P: Array, columns: Array, starts: np.ndarray, spheres: Spheres) -> np.ndarray:
     """Solve the dual with C = 1 for each ball into `spheres`, and say for which that worked."""
-    solved, memory = np.zeros(len(starts) - 1, dtype=np.bool_), memory_for(starts)
+    solved, memory, room = np.zeros(len(starts) - 1, dtype=np.bool_), memory_for(starts), np.empty(TILE)
+    alpha, g, p, zeros, ones = (
+        spheres.alpha,
+        np.empty(len(P)),
+        np.empty(len(P)),
+        np.zeros(len(P)),
+        np.ones(len(P)),
+    )
+    stretch, report = np.ones(P.shape[1]), np.empty((1, 3))
     for b in range(len(solved)):
-        rows, alpha = P[starts[b] : starts[b + 1]], spheres.alpha[starts[b] : starts[b + 1]]
-        n, gamma = len(rows), spheres.gammas[b]
+        own, gamma = slice(starts[b], starts[b + 1]), spheres.gammas[b]
+        n, spread = own.stop - own.start, 0.0
         if n > SINGLE_FIT_ROWS:
             continue
-        alpha[0] = 1.0
-        g, p, spread = _products(rows, rows, alpha, gamma), np.empty(n), 0.0
-        for j in range(n):
+        alpha[own.start] = 1.0
+        if n == 2:
+            alpha[own.start] = alpha[own.start + 1] = 0.5
+        state = State(alpha[own], g[own], zeros[own], ones[own], ones[own])
+        _products(columns, own.start, P, alpha, own, gamma, state.g, room)
+        for j in range(own.start, own.stop):
             spread = max(spread, 1 - g[j])
             g[j], p[j] = g[j] - 0.5, 0.5
-        state = State(alpha, g, np.zeros(n), np.ones(n), np.ones(n))
-        kernel_rows, factor = set_up(rows, pack_rbf(rows, np.ones(rows.shape[1]), gamma), state, memory)
-        solved[b] = walk(
-            kernel_rows, factor, state, p, p[:0], 1e-9 * spread, BUDGET, np.empty((1, n)), np.empty((1, 3))
-        )
-        spheres.centre_norms[b], spheres.squared_radii[b] = centre_and_radius(state, p, 1.0)
+        solved[b] = True  # one or two rows start at their optimum
+        if n > 2:
+            rows, factor = set_up(P[own], pack_rbf(P[own], stretch, gamma), state, memory)
+            solved[b] = walk(
+                rows, factor, state, p[own], p[:0], 1e-9 * spread, BUDGET, np.empty((1, n)), report
+            )
+        spheres.centre_norms[b], spheres.squared_radii[b] = centre_and_radius(state, p[own], 1.0)
     return solved
 
 
-@compiled
+@compiled(forceinline=True)
 def _squared_distances(
-    Z: np.ndarray, P: np.ndarray, starts: np.ndarray, spheres: Spheres, b: int
-) -> np.ndarray:
-    own = slice(starts[b], starts[b + 1])
-    out = _products(Z, P[own], spheres.alpha[own], spheres.gammas[b])
-    for i in range(len(out)):
-        out[i] = max(1 - 2 * out[i] + spheres.centre_norms[b], 0.0)
-    return out
+    Z: Array, first: int, P: Array, starts: np.ndarray, spheres: Spheres, b: int, out: Array, room: Array
+) -> None:
+    _products(Z, first, P, spheres.alpha, slice(starts[b], starts[b + 1]), spheres.gammas[b], out, room)
+    centre_norm = spheres.centre_norms[b]
+    for j in range(len(out)):
+        out[j] = max(1 - 2 * out[j] + centre_norm, 0.0)
 
 
 @compiled
 def survey(
-    P: np.ndarray, starts: np.ndarray, parents: np.ndarray, spheres: Spheres
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    P: Array, columns: Array, starts: np.ndarray, parents: np.ndarray, spheres: Spheres
+) -> tuple[Array, Array, Array]:
     """Measure each ball against the rows `P[parents[b, 0]:parents[b, 1]]` of its parent.
 
     Returns the balls' sizes and purities, and then, ball after ball, each parent row's squared distance
     over the squared radius: infinite if it is outside.
     """
-    sizes, purities, used = np.zeros(len(parents)), np.zeros(len(parents)), 0
-    depths = np.empty((parents[:, 1] - parents[:, 0]).sum())
+    total = used = 0
+    for b in range(len(parents)):
+        total += parents[b, 1] - parents[b, 0]
+    sizes, purities, depths, room = (
+        np.empty(len(parents)),
+        np.empty(len(parents)),
+        np.empty(total),
+        np.empty(TILE),
+    )
     for b in range(len(parents)):
         first, last = parents[b, 0], parents[b, 1]
-        reach, own = spheres.squared_radii[b] * (1 + SURFACE) + 1e-14, 0
-        for j, squared in enumerate(_squared_distances(P[first:last], P, starts, spheres, b)):
-            inside = squared <= reach
-            sizes[b] += inside
-            own += inside and starts[b] <= first + j < starts[b + 1]
-            depths[used], used = squared / reach if inside else np.inf, used + 1
-        purities[b] = own / sizes[b]
+        reach, size, own = spheres.squared_radii[b] * (1 + SURFACE) + 1e-14, 0, 0
+        out, used = depths[used : used + last - first], used + last - first
+        _squared_distances(columns, first, P, starts, spheres, b, out, room)
+        for j in range(len(out)):
+            inside = out[j] <= reach
+            size += inside
+            own += inside & (starts[b] <= first + j) & (first + j < starts[b + 1])
+            out[j] = out[j] / reach if inside else np.inf
+        sizes[b], purities[b] = size, own / size
     return sizes, purities, depths
 
 
@@ -160,14 +186,16 @@ def arrange(y: np.ndarray, parent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def distances(
-    Z: np.ndarray, P: np.ndarray, starts: np.ndarray, spheres: Spheres, balls: np.ndarray
-) -> np.ndarray:
-    """[ball, row]: the distance from each row of Z to the centres of `balls`."""
-    out = np.empty((len(balls), len(Z)))
-    for place, b in enumerate(balls):
-        for i, squared in enumerate(_squared_distances(Z, P, starts, spheres, b)):
-            out[place, i] = np.sqrt(squared)
+def distances(Z: Array, P: Array, starts: np.ndarray, spheres: Spheres, balls: np.ndarray) -> Array:
+    """[ball, row]: the distance from each column of Z to the centres of `balls`."""
+    out, room = np.empty((len(balls), Z.shape[1])), np.empty(TILE)
+    for place in range(len(balls)):
+        _squared_distances(Z, np.int64(0), P, starts, spheres, balls[place], out[place], room)
+        radius = np.sqrt(spheres.squared_radii[balls[place]])
+        for j in range(Z.shape[1]):
+            found = np.sqrt(out[place, j])
+            # A row often lies on several surfaces. That is a tie, which rounding must not decide.
+            out[place, j] = radius if abs(found - radius) <= SURFACE * radius + 1e-7 else found
     return out
 
 

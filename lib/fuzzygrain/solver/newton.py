@@ -27,7 +27,7 @@ class Factor(NamedTuple):
     top: float  # the largest diagonal entry of K
 
 
-@compiled(fastmath=REORDER)
+@compiled(fastmath=REORDER, forceinline=True)
 def _forward(R: Array, f: int, x: Array) -> None:
     """Replace x by R⁻ᵀx, four rows at a time."""
     end, whole = np.uint64(f), f - f % 4

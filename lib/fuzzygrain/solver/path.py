@@ -39,51 +39,47 @@ class KernelRows(NamedTuple):
 
 
 @compiled(fastmath=REORDER)
-def _fetch(rows: KernelRows, wanted: Indices) -> float:
-    """Compute the rows of `wanted` that are missing. Returns the cost."""
-    count, features, width = rows.columns.tiles.shape
-    first = used = rows.used[0]
-    loaded, values = np.zeros((len(wanted) + 3, features + 1)), np.empty(4 * width)
-    for i in wanted:
-        if rows.slot[i] < 0:
-            load_row(rows.X, i, rows.columns, loaded, used - first)
-            rows.slot[i], used = used, used + 1
-    rows.used[0] = used
+def _fetch(X: Array, columns: Columns, K: Array, slot: Indices, first: int, wanted: Indices) -> int:
+    """Compute the rows of `wanted` that are missing, into K from place `first` on. Returns the next place."""
+    count, features, width = columns.tiles.shape
+    loaded, values, used = np.zeros((len(wanted) + 3, features + 1)), np.empty(4 * width), first
+    for a in range(len(wanted)):
+        i = wanted[a]
+        if slot[i] < 0:
+            load_row(X, i, columns, loaded, used - first)
+            slot[i], used = used, used + 1
     for t in range(count):
         for start in range(first, used, 4):
-            fill_tile(loaded, start - first, rows.columns, t, values)
+            fill_tile(loaded, start - first, columns, t, values)
             for r in range(min(4, used - start)):
-                source, target = values[r * width :], rows.K[start + r, t * width :]
                 for j in range(width):
-                    target[j] = source[j]
-    return (used - first) * count * width * (1 + features / 20)
+                    K[start + r, np.uint64(t * width + j)] = values[np.uint64(r * width + j)]
+    return used
 
 
 @compiled(fastmath=REORDER)
-def _sort(rows: KernelRows) -> None:
+def _sort(K: Array, slot: Indices, owner: Indices) -> None:
     """Swap the rows of a complete K into the table's order, so that it can serve as one block."""
-    K, slot = rows.K, rows.slot
-    owner = np.empty(len(K), np.int64)
     for i in range(len(K)):
         owner[slot[i]] = i
     for i in range(len(K)):
         there, other = slot[i], owner[i]
         if there != i:
-            a, b = K[i], K[there]
             for j in range(len(K)):
-                a[j], b[j] = b[j], a[j]
+                K[i, j], K[there, j] = K[there, j], K[i, j]
             slot[other], owner[there], slot[i] = there, other, i
 
 
 @compiled
-def _gather(state: State, block: Indices) -> State:
-    """A copy of the state of the rows `block`."""
-    q = len(block)
-    part = State(np.empty(q), np.empty(q), np.empty(q), np.empty(q), np.empty(q))
-    for a, i in enumerate(block):
-        part.beta[a], part.g[a], part.diagonal[a] = state.beta[i], state.g[i], state.diagonal[i]
-        part.lo[a], part.hi[a] = state.lo[i], state.hi[i]
-    return part
+def _gather(state: State, K: Array, slot: Indices, block: Indices, room: Array, Q: Array) -> None:
+    """Copy the state of the rows `block` to the rows of `room`, and their kernel matrix to Q."""
+    beta, g, lo, hi, diagonal = state.beta, state.g, state.lo, state.hi, state.diagonal
+    for a in range(len(block)):
+        i = block[a]
+        room[0, a], room[1, a], room[2, a], room[3, a], room[4, a] = beta[i], g[i], lo[i], hi[i], diagonal[i]
+        row = slot[i]
+        for b in range(len(block)):
+            Q[a, b] = K[row, np.uint64(block[b])]
 
 
 @compiled(fastmath=REORDER)
@@ -154,12 +150,13 @@ def walk(
 
     Returns the number of values of C finished within `budget`. `state` is then ready to go on.
     """
-    beta, g, n = state.beta, state.g, len(state.beta)
-    chosen, place = np.empty(n, np.int64), np.empty(n, np.int64)
-    slots, change = np.empty(n, np.int64), np.empty(n)
-    done, spent = 0, 0.0
+    beta, g, lo, hi, n = state.beta, state.g, state.lo, state.hi, len(state.beta)
+    X, columns, K, slot, used, dense = rows.X, rows.columns, rows.K, rows.slot, rows.used, rows.block
+    chosen, place, slots = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+    change, room, top = np.empty(n), np.empty((5, n)), factor.top
+    row_cost, done, spent = K.shape[1] * (1 + X.shape[1] / 20), 0, 0.0
     while spent < budget:
-        least, greatest, noise = measure(state, factor.top)
+        least, greatest, noise = measure(state, top)
         goal = max(tol, noise)
         if greatest - least <= goal:
             reports[done, 0], reports[done, 1], reports[done, 2] = least, greatest, noise
@@ -172,37 +169,35 @@ def walk(
             continue
         free = 0
         for j in range(n):
-            free += (state.lo[j] < beta[j]) & (beta[j] < state.hi[j])
+            free += (lo[j] < beta[j]) & (beta[j] < hi[j])
         # A kernel row of a wide table is dear, and an easy problem needs few, so start with fewer.
-        extra = min(48, 4 + rows.used[0] // 4) if rows.X.shape[1] > 40 else 48
-        q = choose_block(beta, g, state.lo, state.hi, extra + free // 4, n, chosen)
+        extra = min(48, 4 + used[0] // 4) if X.shape[1] > 40 else 48
+        q = choose_block(beta, g, lo, hi, extra + free // 4, n, chosen)
         whole = q > WHOLE * n or q < 2  # copying a large block would cost more than it saves
         q = n if whole else q
         for j in range(n):
             chosen[j], place[j] = j if whole else chosen[j], -1
-        block = chosen[:q]
+        block, missing = chosen[:q], 0
         for a in range(q):
             place[block[a]] = a
-        spent += _fetch(rows, block)
+            missing += slot[block[a]] < 0
+        if missing:
+            used[0], spent = _fetch(X, columns, K, slot, used[0], block), spent + missing * row_cost
         if whole:
-            _sort(rows)
-            Q, part = rows.K, state
-        else:
-            Q, part = rows.block[: q * q].reshape(q, q), _gather(state, block)
-            for a in range(q):
-                row = rows.K[rows.slot[block[a]]]
-                for b in range(q):
-                    Q[a, b] = row[np.uint64(block[b])]
-        aim = goal if whole else max(goal / 2, (greatest - least) / 100)
-        spent += _solve_block(factor, Q, block, place, part, aim, budget)
-        if whole:
-            spent += 2000 + 10 * n
+            _sort(K, slot, slots)
+            spent += _solve_block(factor, K, block, place, state, goal, budget) + 2000 + 10 * n
             continue
+        Q, part = (
+            dense[: q * q].reshape(q, q),
+            State(room[0, :q], room[1, :q], room[2, :q], room[3, :q], room[4, :q]),
+        )
+        _gather(state, K, slot, block, room, Q)
+        spent += _solve_block(factor, Q, block, place, part, max(goal / 2, (greatest - least) / 100), budget)
         count = np.int64(0)
-        for a, i in enumerate(block):
-            if part.beta[a] != beta[i]:
-                slots[count], change[count] = rows.slot[i], part.beta[a] - beta[i]
-                beta[i], count = part.beta[a], count + 1
-        add_rows(rows.K, slots, change, count, g)
+        for a in range(q):
+            i = block[a]
+            slots[count], change[count], beta[i] = slot[i], room[0, a] - beta[i], room[0, a]
+            count += change[count] != 0
+        add_rows(K, slots, change, count, g)
         spent += 2000 + 0.5 * q * q + n * (10 + 0.15 * count)
     return done

@@ -155,7 +155,7 @@ def load_row(X: Array, i: int, columns: Columns, rows: Array, r: int) -> None:
     rows[r, -1] = columns.norm_scale * norm + columns.shift
 
 
-@compiled(fastmath={"contract"})
+@compiled(fastmath={"contract"}, forceinline=True)
 def multiply_add(rows: Array, first: int, B: Array, depth: int, start: int, width: int, out: Array) -> None:
     """out += rows[first:first + 4, :depth] @ B[:depth, start:start + width], with `out` flat, row by row.
 
@@ -177,32 +177,49 @@ def multiply_add(rows: Array, first: int, B: Array, depth: int, start: int, widt
             o3[j] = o3[j] + s0 * b0 + s1 * b1 + s2 * b2 + s3 * b3
 
 
+@compiled(fastmath={"contract"}, forceinline=True)
+def squared_gaps(
+    rows: Array, i: int, B: Array, start: int, width: int, scale: float, out: Array, at: int
+) -> None:
+    """out[at + j] = scale·‖rows[i] − B[:, start + j]‖², from the differences, so that nothing cancels."""
+    for j in range(width):
+        out[np.uint64(at + j)] = 0.0
+    for k in range(len(B)):
+        value = rows[i, k]
+        for j in range(width):
+            gap = value - B[k, np.uint64(start + j)]
+            out[np.uint64(at + j)] += scale * gap * gap
+
+
+@compiled(fastmath={"contract", "nnan", "nsz"}, forceinline=True)
+def power_of_two(x: float) -> float:
+    """2ˣ for x ≤ 0, written out because a call to exp would not vectorise."""
+    x = min(max(x, -300.0), 0.0)
+    whole = np.floor(x + 0.5)
+    rest, value = x - whole, 0.0
+    for term in _POWER_OF_TWO:
+        value = value * rest + term
+    exponent = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
+    return value * np.int64(exponent).view(np.float64)
+
+
 @compiled(fastmath={"contract", "nnan", "nsz"})
 def fill_tile(rows: Array, first: int, columns: Columns, t: int, out: Array) -> None:
     """The kernel between `rows[first:first + 4]` and tile `t`, into the flat array `out`, row by row."""
-    tile, offsets = columns.tiles[t], columns.offsets[t]
-    width = len(offsets)
-    for i in range(4):
-        own = rows[first + i, -1]
-        for j in range(width):
-            out[np.uint64(i * width + j)] = offsets[j] + own
-    multiply_add(rows, first, tile, len(tile), np.int64(0), width, out)
+    tile, offsets = columns.tiles[t], columns.offsets
+    width = tile.shape[1]
     if columns.subtract:
         for i in range(4):
+            squared_gaps(rows, first + i, tile, np.int64(0), width, columns.norm_scale, out, i * width)
+    else:
+        for i in range(4):
+            own = rows[first + i, -1]
             for j in range(width):
-                total = 0.0
-                for k in range(len(tile)):
-                    total += (rows[first + i, k] - tile[k, j]) ** 2
-                out[i * width + j] = columns.norm_scale * total
+                out[np.uint64(i * width + j)] = offsets[t, j] + own
+        multiply_add(rows, first, tile, len(tile), np.int64(0), width, out)
     if columns.degree == 0:
-        for j in range(4 * width):  # 2 ** x, written out because a call to exp would not vectorise
-            x = min(max(out[j], -300.0), 0.0)
-            whole = np.floor(x + 0.5)
-            rest, value = x - whole, 0.0
-            for term in _POWER_OF_TWO:
-                value = value * rest + term
-            exponent = np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52
-            out[j] = value * np.int64(exponent).view(np.float64)
+        for j in range(4 * width):
+            out[j] = power_of_two(out[j])
     elif columns.degree > 1:
         for j in range(4 * width):
             out[j] = out[j] ** columns.degree

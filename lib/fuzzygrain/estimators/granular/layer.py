@@ -5,7 +5,6 @@ import numpy as np
 from ...qp.kernels import Kernel
 from ...solver import fit_sphere
 from ...solver.balls import (
-    SURFACE,
     Spheres,
     arrange,
     distances,
@@ -38,8 +37,9 @@ class Layer:
         P, classes = X.take(self.attributes, axis=1).take(rows, axis=0), y[rows]
         self.starts, self._parents = arrange(classes, parent)
         self.labels = classes[self.starts[:-1]]
-        spheres = _solve(P, self.starts, _gammas(P, self.starts, bandwidth), C, solver)
-        self.sizes, self.purities, self._depths = survey(P, self.starts, self._parents, spheres)
+        columns = np.ascontiguousarray(P.T)
+        spheres = _solve(P, columns, self.starts, _gammas(P, self.starts, bandwidth), C, solver)
+        self.sizes, self.purities, self._depths = survey(P, columns, self.starts, self._parents, spheres)
         support = spheres.alpha.nonzero()[0]
         self.support, self._vectors = rows[support], P.take(support, axis=0)
         self.ends, self.spheres = (
@@ -57,10 +57,8 @@ class Layer:
 
     def distances(self, Z: np.ndarray, balls: np.ndarray) -> np.ndarray:
         """[ball, row]: distances to the centres of `balls`. Z is scaled, and has every attribute."""
-        Z = Z.take(self.attributes, axis=1)
-        found, radii = distances(Z, self._vectors, self.ends, self.spheres, balls), self.radii[balls, None]
-        # A row often lies on the surfaces of several balls. That is a tie, which rounding must not decide.
-        return np.where(np.abs(found - radii) <= SURFACE * radii + 1e-7, radii, found)
+        columns = np.ascontiguousarray(Z.T[self.attributes])
+        return distances(columns, self._vectors, self.ends, self.spheres, balls)
 
 
 def _gammas(P: np.ndarray, starts: np.ndarray, bandwidth: float | str) -> np.ndarray:
@@ -73,11 +71,13 @@ def _gammas(P: np.ndarray, starts: np.ndarray, bandwidth: float | str) -> np.nda
     return (n * t) ** 2 / 2 if bandwidth == "paper_sigma" else 1 / (P.shape[1] * t**2)
 
 
-def _solve(P: np.ndarray, starts: np.ndarray, gammas: np.ndarray, C: float, solver: str) -> Spheres:
+def _solve(
+    P: np.ndarray, columns: np.ndarray, starts: np.ndarray, gammas: np.ndarray, C: float, solver: str
+) -> Spheres:
     """Every ball's sphere: the small ones in one batch, and the others one by one."""
     spheres = Spheres(gammas, np.zeros(len(P)), np.zeros(len(gammas)), np.zeros(len(gammas)))
     batch = solver == "auto" and C >= 1
-    solved = enclose(P, starts, spheres) if batch else np.zeros(len(gammas), dtype=bool)
+    solved = enclose(P, columns, starts, spheres) if batch else np.zeros(len(gammas), dtype=bool)
     for b in (~solved).nonzero()[0]:
         rows, own = P[starts[b] : starts[b + 1]], spheres.alpha[starts[b] : starts[b + 1]]
         own[:] = 0
