@@ -3,17 +3,19 @@
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import joblib
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ._stopping import Stop
 
 T = TypeVar("T")
+COLUMN_VALUES = 50_000  # few enough for the cache, and enough for a thread
 _physical_cores = cache(lambda: joblib.cpu_count(only_physical_cores=True))
 _pools = cache(ThreadpoolController)  # finding them takes longer than a small fit
 
@@ -29,14 +31,32 @@ def thread_count() -> int:
     return max(1, int(limit)) if limit.isdigit() else _physical_cores()
 
 
+@lru_cache(maxsize=1)
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    """Kept, since starting threads takes longer than a small task. A forked process must start its own."""
+    return ThreadPoolExecutor(threads)
+
+
 def map_blocks(work: Callable[[int, int], T], n: int, block: int) -> list[T]:
     """`work(start, stop)` over `range(n)`, in order. The blocks do not depend on the thread count."""
     spans = [(start, min(start + block, n)) for start in range(0, n, block)]
-    threads = min(len(spans), thread_count()) if len(spans) > 1 else 1
-    if threads == 1:
+    if len(spans) < 2 or thread_count() == 1:
         return [work(*span) for span in spans]
-    with ThreadPoolExecutor(threads) as pool, Stop() as stop:
-        return list(pool.map(lambda span: stop.run(work, *span), spans))
+    pool = _pool(os.getpid(), thread_count())
+    tasks: list[Future[T]] = []
+    try:
+        with Stop() as stop:
+            tasks.extend(pool.submit(stop.run, work, *span) for span in spans)
+            return [task.result() for task in tasks]
+    finally:
+        wait([task for task in tasks if not task.cancel()])
+
+
+def map_columns(work: Callable[[slice], T], columns: np.ndarray) -> list[T]:
+    """`work` on slices of a table given column by column: many short columns at once, or one long one."""
+    return map_blocks(
+        lambda start, stop: work(slice(start, stop)), len(columns), 1 + COLUMN_VALUES // columns.shape[1]
+    )
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -5,23 +5,27 @@ attributes is then a box of ranks, and its size is the number of rows in that bo
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .._threads import map_columns
 from ..spatial.runs import SortedTable, runs
 
 
-def sanc(ordered: np.ndarray, values: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
+def sanc(ordered: np.ndarray, values: np.ndarray, radius: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """For each value, the run `ordered[start:stop]` of values at most `radius` away. Both arrays are sorted.
 
-    Both ends of the run only ever move up, so one pass finds them all.
+    Both ends of the run only ever move up, so one pass finds them all. The arrays may hold several
+    attributes, one in each row, with a radius for each.
     """
-    return runs(ordered, values, radius)
+    start, stop = runs(np.atleast_2d(ordered), np.atleast_2d(values), np.atleast_1d(radius))
+    return start.reshape(values.shape), stop.reshape(values.shape)
 
 
-def size_variance(start: np.ndarray, stop: np.ndarray) -> float:
+def size_variance(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """The variance of the sizes of the distinct neighbourhoods, given their runs in sorted order."""
-    first = np.ones(len(start), dtype=bool)
-    first[1:] = (start[1:] != start[:-1]) | (stop[1:] != stop[:-1])
-    return float(np.var((stop - start)[first]))
+    first = np.ones(start.shape, dtype=bool)
+    first[..., 1:] = (start[..., 1:] != start[..., :-1]) | (stop[..., 1:] != stop[..., :-1])
+    return np.var(stop - start, axis=-1, where=first)
 
 
 class Neighbourhoods:
@@ -33,9 +37,9 @@ class Neighbourhoods:
 
     def __init__(self, X: np.ndarray, radii: np.ndarray) -> None:
         self._table = SortedTable(X, radii)
-        columns = zip(self._table.ordered, radii, strict=True)
-        self.variances = np.array(
-            [size_variance(*sanc(values, values, radius)) for values, radius in columns]
+        ordered = self._table.ordered
+        self.variances = np.concatenate(
+            map_columns(lambda c: size_variance(*sanc(ordered[c], ordered[c], radii[c])), ordered)
         )
 
     def sizes(self, X: np.ndarray | None = None) -> np.ndarray:

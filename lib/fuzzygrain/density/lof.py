@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..spatial.neighbours import Locations, NearestLocations
-from .neighbours import as_rows, check_k
+from .neighbours import check_k, locations
 
 
-def local_outlier_factor(X: ArrayLike, k: int) -> np.ndarray:
+def local_outlier_factor(X: ArrayLike | Locations, k: int) -> np.ndarray:
     """How much denser each row's neighbours are than the row itself: about 1 in a cluster, more outside.
 
     With N(x) the other rows within the k-distance of x,
@@ -20,7 +20,7 @@ def local_outlier_factor(X: ArrayLike, k: int) -> np.ndarray:
     distinct locations, so duplicates get finite scores, and k is capped at their number less one.
     X is used as given: scale its columns first if their units differ.
     """
-    at, k = Locations(as_rows(X)), check_k(k)
+    at, k = locations(X), check_k(k)
     if len(at) == 1:
         return np.ones(len(at.of_row))
     near = NearestLocations(at, k)  # near.sum(v) adds up v over each location's neighbouring locations

@@ -18,7 +18,7 @@ def k_distances(X: ArrayLike, k: int, among: ArrayLike | None = None) -> np.ndar
     The locations are those of X, leaving out the row's own, or all those of `among`. If there are fewer than
     k, the farthest counts.
     """
-    at, others = Locations(as_rows(X)), None if among is None else Locations(as_rows(among))
+    at, others = locations(X), None if among is None else locations(among)
     if others is not None and others.points.shape[1] != at.points.shape[1]:
         raise ValueError(f"X has {at.points.shape[1]} columns but `among` has {others.points.shape[1]}.")
     near = NearestLocations(at, check_k(k), others, keep=False)
@@ -27,7 +27,7 @@ def k_distances(X: ArrayLike, k: int, among: ArrayLike | None = None) -> np.ndar
 
 def neighbourhood_mean(X: ArrayLike, values: ArrayLike, k: int) -> np.ndarray:
     """For each row, the mean of `values` over the other rows in its k-neighbourhood."""
-    at, values = Locations(as_rows(X)), np.asarray(values, dtype=np.float64)
+    at, values = locations(X), np.asarray(values, dtype=np.float64)
     near = NearestLocations(at, check_k(k))
     here = np.bincount(at.of_row, weights=values)  # the total at each location
     total = (near.sum(here) + here)[at.of_row] - values
@@ -35,9 +35,9 @@ def neighbourhood_mean(X: ArrayLike, values: ArrayLike, k: int) -> np.ndarray:
     return total / np.maximum(size, 1)
 
 
-def distinct_rows(X: ArrayLike) -> int:
-    """The number of locations."""
-    return len(Locations(as_rows(X)))
+def locations(X: ArrayLike | Locations) -> Locations:
+    """The distinct rows of X, unless they have been found already."""
+    return X if isinstance(X, Locations) else Locations(as_rows(X))
 
 
 def as_rows(X: ArrayLike) -> np.ndarray:

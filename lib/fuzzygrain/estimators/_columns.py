@@ -1,6 +1,6 @@
 """The one rule for what a column holds, and a mixed table as floats: seconds for times, codes for text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 from sklearn.utils import check_array
+
+from .._threads import map_columns
 
 MISSING = np.inf  # a neighbour of itself alone; infinity in the input is refused
 UNSEEN = 2**40  # the code of a category that no row held at fit
@@ -50,6 +52,21 @@ def as_cells(X: Any) -> Cells:
     if 0 in X.shape:
         raise ValueError(f"The table needs at least one row and one column, but has shape {X.shape}.")
     return pd.DataFrame(X, copy=False) if isinstance(X, np.ndarray) and X.dtype.kind not in "biuf" else X
+
+
+def each_known(
+    work: Callable[[np.ndarray, np.ndarray], None], columns: np.ndarray, wanted: np.ndarray
+) -> None:
+    """`work(places, values)` on the `wanted` columns less their gaps. Those with as many gaps go together."""
+
+    def some(block: slice) -> None:
+        gaps = np.count_nonzero(columns[block] == MISSING, axis=1)
+        for count in np.unique(gaps[wanted[block]]):
+            places = block.start + np.flatnonzero(wanted[block] & (gaps == count))
+            values = columns[places]
+            work(places, values[values != MISSING].reshape(len(places), -1) if count else values)
+
+    map_columns(some, columns)
 
 
 def as_text(value: Any) -> str:

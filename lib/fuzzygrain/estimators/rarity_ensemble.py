@@ -1,6 +1,5 @@
 """Our repair of SMAOD: the logarithms of neighbourhood sizes, along many random sequences of columns."""
 
-from collections.abc import Callable
 from math import ceil
 from numbers import Integral
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from .._threads import map_blocks
+from .._threads import map_blocks, map_columns
 from ..spatial.sequences import SAMPLE, Sequences
 from ._columns import MISSING, UNSEEN, Cells, as_cells
 from ._detector import Detector
@@ -20,12 +19,6 @@ from .rarity.reasons import Explainer, Reason
 RADII = (0.25, 2.0)  # in spreads
 BLOCK = 16_384  # rows whose neighbourhoods stay in the processor's cache together
 ONE_BLOCK = 4_000  # so few rows are not worth a second thread
-
-
-def _each_column(work: Callable[[int], Any], X: np.ndarray) -> list[Any]:
-    """`work(c)` for every column of X, on all cores if the table is large."""
-    blocks = map_blocks(lambda a, b: [*map(work, range(a, b))], X.shape[1], 1 + 250_000 // len(X))
-    return [result for block in blocks for result in block]
 
 
 class RarityEnsemble(Detector):
@@ -120,7 +113,7 @@ class RarityEnsemble(Detector):
     def _fit(self, encoded: np.ndarray, table: Cells) -> np.ndarray:
         n, random = len(encoded), check_random_state(self.random_state)
         ordered = np.empty(encoded.T.shape)
-        _each_column(lambda c: np.copyto(ordered[c], np.sort(encoded[:, c])), encoded)
+        map_columns(lambda c: np.copyto(ordered[c], np.sort(encoded.T[c])), ordered)
         self._rows = encoded
         self._cells = CellTerms(ordered, self.is_categorical_)
         self.spreads_ = self._cells.spreads
@@ -144,20 +137,21 @@ class RarityEnsemble(Detector):
         if not len(useful):
             useful = np.arange(len(ordered))
 
-        def unitless(c: int) -> np.ndarray:
-            values, gaps = self._rows[:, c], self._rows[:, c] == MISSING
-            if self.spreads_[c] > 0:
-                values = (values - self._cells.low[c]) / self.spreads_[c]
-            values = np.arcsinh(values if self.spreads_[c] > 0 or self.is_categorical_[c] else 0.0 * gaps)
-            values[gaps] = -np.pi
-            return values
+        spread = self.spreads_[:, None] > 0
+        low, unit = np.where(spread, self._cells.low[:, None], 0), np.where(spread, self.spreads_[:, None], 1)
+        plain, varies = np.empty(ordered.shape), spread | self.is_categorical_[:, None]
 
-        plain = _each_column(unitless, self._rows)
-        shapes = [round(plain[c].mean(), 9) for c in useful]
+        def unitless(c: slice) -> None:
+            values = self._rows.T[c]
+            plain[c] = np.where(varies[c], np.arcsinh((values - low[c]) / unit[c]), 0)
+            plain[c][values == MISSING] = -np.pi
+
+        map_columns(unitless, plain)
+        shapes = plain.mean(axis=1)[useful].round(9)
         columns = useful[np.lexsort(([str(self._schema.names[c]) for c in useful], shapes))]
-        weights = np.random.default_rng(0).normal(size=len(columns))
-        keys = sum(w * plain[c] for c, w in zip(columns, weights, strict=True))
-        return columns, np.argsort(keys)
+        weights = np.zeros(len(plain))
+        weights[columns] = np.random.default_rng(0).normal(size=len(columns))
+        return columns, np.argsort(np.einsum("c,ci->i", weights, plain))
 
     def _parts(self, encoded: np.ndarray) -> np.ndarray:
         def score(first: int, last: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..density.counts import Neighbourhoods
-from ._columns import MISSING, Cells
+from ._columns import Cells, each_known
 from ._detector import Detector
 
 WEIGHTS = ("linear", "sqrt", "log")
@@ -87,10 +87,14 @@ class SMAOD(Detector):
     def _fit(self, encoded: np.ndarray, table: Cells) -> np.ndarray:
         n, m = encoded.shape
         dtypes = [table.dtype] * m if isinstance(table, np.ndarray) else list(table.dtypes)
+        single = np.array([getattr(dtype, "numpy_dtype", dtype) == np.float32 for dtype in dtypes])
+        precision = np.where(single, np.finfo(np.float32).eps, np.finfo(float).eps)
         self.radii_, reach = np.zeros((2, m))
-        for c in np.flatnonzero(~self.is_categorical_):
-            single = getattr(dtypes[c], "numpy_dtype", dtypes[c]) == np.float32
-            self.radii_[c], reach[c] = _radius(encoded[:, c], self.radius_divisor, single)
+
+        def measure(c: np.ndarray, known: np.ndarray) -> None:
+            self.radii_[c], reach[c] = _radii(known, self.radius_divisor, precision[c])
+
+        each_known(measure, encoded.T, ~self.is_categorical_)
         self._neighbourhoods = Neighbourhoods(encoded, reach)
         self.variances_ = self._neighbourhoods.variances
         self._varying = np.sum(self._neighbourhoods.sizes().min(axis=0) < n)
@@ -123,13 +127,11 @@ class SMAOD(Detector):
             raise ValueError(f"weight must be one of {WEIGHTS}, got {self.weight!r}.")
 
 
-def _radius(values: np.ndarray, divisor: float, single_precision: bool) -> tuple[float, float]:
+def _radii(columns: np.ndarray, divisor: float, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """std / λ, and the same with room for rounding: values one radius apart are always neighbours."""
-    known = values[values != MISSING]
-    size = np.abs(known).max()
-    if size == 0:
-        return 0.0, 0.0
+    low = columns.min(axis=1)
+    size = np.maximum(columns.max(axis=1), -low)
     unit = np.ldexp(0.5, np.frexp(size)[1])  # a power of two: divides exactly, and no square overflows
-    radius = np.std(known / unit - known.min() / unit) * unit / divisor
-    rounding = 4 * size * float(np.finfo(np.float32 if single_precision else float).eps) * (1 + 1 / divisor)
-    return radius, radius + min(rounding + 1e-12 * radius, 1e-4 * radius)
+    radius = np.std(columns / unit[:, None] - (low / unit)[:, None], axis=1) * unit / divisor
+    rounding = 4 * precision * size * (1 + 1 / divisor)
+    return radius, radius + np.minimum(rounding + 1e-12 * radius, 1e-4 * radius)

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from .. import qp
 from ..density.lof import local_outlier_factor
-from ..density.neighbours import check_k, distinct_rows
+from ..density.neighbours import check_k, locations
 from .base import Membership, classes
 
 
@@ -36,5 +36,5 @@ class LocalOutlier(Membership):
         return s
 
     def of_class(self, points: np.ndarray, n: int) -> np.ndarray:
-        k = isqrt(n) if self.k is None else check_k(self.k)
-        return expit(-local_outlier_factor(points, min(k, max(1, distinct_rows(points) // 2))))
+        k, distinct = isqrt(n) if self.k is None else check_k(self.k), locations(points)
+        return expit(-local_outlier_factor(distinct, min(k, max(1, len(distinct) // 2))))

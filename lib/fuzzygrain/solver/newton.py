@@ -45,6 +45,27 @@ def _forward(R: Array, f: int, x: Array) -> None:
         x[i] *= R[i, i]
 
 
+@compiled(fastmath=REORDER, forceinline=True)
+def _backward(R: Array, f: int, x: Array, out: Array) -> None:
+    """out = −R⁻¹x, four rows at a time."""
+    end, whole = np.uint64(f), f - f % 4
+    for i in range(f - 1, whole - 1, -1):
+        value = x[i]
+        for k in range(i + 1, f):
+            value += R[i, k] * out[k]
+        out[i] = -value * R[i, i]
+    for i in range(whole - 4, -1, -4):
+        a, b, c, d = x[i], x[i + 1], x[i + 2], x[i + 3]
+        for j in range(np.uint64(i + 4), end):
+            v = out[j]
+            a, b, c, d = a + R[i, j] * v, b + R[i + 1, j] * v, c + R[i + 2, j] * v, d + R[i + 3, j] * v
+        d = -d * R[i + 3, i + 3]
+        c = -(c + d * R[i + 2, i + 3]) * R[i + 2, i + 2]
+        b = -(b + d * R[i + 1, i + 3] + c * R[i + 1, i + 2]) * R[i + 1, i + 1]
+        a = -(a + d * R[i, i + 3] + c * R[i, i + 2] + b * R[i, i + 1]) * R[i, i]
+        out[i], out[i + 1], out[i + 2], out[i + 3] = a, b, c, d
+
+
 @compiled(fastmath=REORDER)
 def _append(factor: Factor, Q: Array, block: Indices, place: Indices, j: int, slope: float, x: Array) -> None:
     """Free variable `j` of the block, whose gradient is `slope`."""
@@ -210,11 +231,8 @@ def newton(
                 along, norm = along + ones[i] * slope[i], norm + ones[i] * ones[i]
             for i in range(f):
                 slope[i] -= along / norm * ones[i]
-            for i in range(f - 1, -1, -1):
-                value = -slope[i]
-                for k in range(np.uint64(i + 1), np.uint64(f)):
-                    value -= R[i, k] * d[k]
-                d[i] = value * R[i, i]
+            _backward(R, f, slope, d)
+            for i in range(f):
                 total += d[i]
             length, blocker = 1.0, np.int64(-1)
             for i in range(f):

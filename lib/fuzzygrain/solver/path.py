@@ -13,8 +13,9 @@ from .smo import Indices, choose_block, extremes, smo
 from .tiles import Array, Columns, fill_tile, load_row
 
 EPS = float(np.finfo(float).eps)
-SMO_SHARE = 0.4  # of the price of a factor, spent on SMO before buying one
+SMO_SHARE = 0.8  # of the price of a factor, spent on SMO before buying one
 WHOLE = 0.5  # a block with a larger share of the rows is widened to all of them
+FEW_ROWS = 256  # up to which a narrow table is always one block
 
 
 class State(NamedTuple):
@@ -154,7 +155,8 @@ def walk(
     X, columns, K, slot, used, dense = rows.X, rows.columns, rows.K, rows.slot, rows.used, rows.block
     chosen, place, slots = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
     change, room, top = np.empty(n), np.empty((5, n)), factor.top
-    row_cost, done, spent = K.shape[1] * (1 + X.shape[1] / 20), 0, 0.0
+    row_cost, wide = K.shape[1] * (1 + X.shape[1] / 20), X.shape[1] > 40
+    done, spent = 0, 0.0
     while spent < budget:
         least, greatest, noise = measure(state, top)
         goal = max(tol, noise)
@@ -171,8 +173,9 @@ def walk(
         for j in range(n):
             free += (lo[j] < beta[j]) & (beta[j] < hi[j])
         # A kernel row of a wide table is dear, and an easy problem needs few, so start with fewer.
-        extra = min(48, 4 + used[0] // 4) if X.shape[1] > 40 else 48
-        q = choose_block(beta, g, lo, hi, extra + free // 4, n, chosen)
+        extra, q = min(48, 4 + used[0] // 4) if wide else 48, n
+        if wide or n > FEW_ROWS:
+            q = choose_block(beta, g, lo, hi, extra + free // 4, n, chosen)
         whole = q > WHOLE * n or q < 2  # copying a large block would cost more than it saves
         q = n if whole else q
         for j in range(n):

@@ -30,7 +30,8 @@ class Scaling:
         return cls(low, 1 / np.where(width > rounding, width, 1.0))
 
     def __call__(self, X: ArrayLike) -> Array:
-        return (np.asarray(X, dtype=float) - self.low) * self.stretch
+        shifted = np.asarray(X, dtype=float) - self.low
+        return np.multiply(shifted, self.stretch, out=shifted)
 
 
 @dataclass(frozen=True)

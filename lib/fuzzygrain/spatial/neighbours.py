@@ -25,7 +25,7 @@ class Locations:
     def __init__(self, X: np.ndarray) -> None:
         rows = np.add(X, 0.0, order="C")  # turns -0.0 into 0.0, so equal rows have equal bytes
         order = np.argsort(rows.view(f"V{8 * rows.shape[1]}").ravel())
-        rows = rows[order]
+        rows = rows.take(order, axis=0)
         is_new = np.concatenate([[True], (rows[1:] != rows[:-1]).any(axis=1)])
         points = rows if is_new.all() else rows[is_new]
         n, width = points.shape
@@ -99,7 +99,7 @@ class NearestLocations:
         self._sizes = np.sqrt(np.einsum("ij,ij->i", points, points))
 
         n, width = points.shape
-        middle = np.sort(points[:: 1 + n // 15], axis=0)
+        middle = np.sort(points[:: 1 + n // min(15, 3 + n // 50)], axis=0)
         right = np.empty((n, width + 2), dtype=np.float32)
         np.subtract(points, middle[len(middle) // 2], out=right[:, :-2], casting="same_kind")
         norms = np.einsum("ij,ij->i", right[:, :-2], right[:, :-2]).astype(np.float64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._jit import compiled
-from .._threads import map_blocks
+from .._threads import map_columns
 from .boxes import LEAF, Box, RankTree
 
 EDGES = 17  # in a row of `count_edges`: a fixed number lets it take several values at once
@@ -11,17 +11,26 @@ FEW = 8  # so few rows are counted sooner than the tree could fill its tables
 
 
 @compiled
-def runs(ordered: np.ndarray, values: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each value, the run `ordered[start:stop]` of values at most `radius` away, in one pass."""
-    start, stop = np.empty(len(values), dtype=np.int32), np.empty(len(values), dtype=np.int32)
-    a = b = 0
-    for i in range(len(values)):
-        while a < len(ordered) and ordered[a] < values[i] - radius:
-            a += 1
-        while b < len(ordered) and ordered[b] <= values[i] + radius:
-            b += 1
-        start[i], stop[i] = a, b
+def runs(ordered: np.ndarray, values: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of the sorted `values[c]`, the run `ordered[c, start:stop]` at most `radii[c]` away."""
+    start, stop = np.empty(values.shape, dtype=np.int32), np.empty(values.shape, dtype=np.int32)
+    n = ordered.shape[1]
+    for c in range(len(values)):
+        a = b = 0
+        for i in range(values.shape[1]):
+            while a < n and ordered[c, a] < values[c, i] - radii[c]:
+                a += 1
+            while b < n and ordered[c, b] <= values[c, i] + radii[c]:
+                b += 1
+            start[c, i], stop[c, i] = a, b
     return start, stop
+
+
+def _sorted(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns sorted, and where each value was in the flattened table."""
+    places = columns.argsort(axis=1)
+    places += np.arange(len(columns))[:, None] * columns.shape[1]
+    return columns.ravel()[places], places
 
 
 @compiled
@@ -52,14 +61,14 @@ class SortedTable:
         self.radii, self.ordered = radii, np.empty((m, n))
         ranks, start, stop = (np.empty((m, n), dtype=np.int32) for _ in range(3))
 
-        def sort_columns(first: int, last: int) -> None:
-            for c in range(first, last):
-                order = np.argsort(X[:, c])
-                self.ordered[c] = X[:, c][order]
-                ranks[c][order] = np.arange(n, dtype=np.int32)
-                start[c][order], stop[c][order] = runs(self.ordered[c], self.ordered[c], radii[c])
+        def sort_columns(c: slice) -> None:
+            self.ordered[c], places = _sorted(X.T[c])
+            ranks[c].ravel()[places] = np.arange(n, dtype=np.int32)
+            start[c].ravel()[places], stop[c].ravel()[places] = runs(
+                self.ordered[c], self.ordered[c], radii[c]
+            )
 
-        map_blocks(sort_columns, m, max(1, 50_000 // n))
+        map_columns(sort_columns, X.T)
         self.own = Box(start, stop)
         self._tree = RankTree(ranks, self.own)
         self._ranks = ranks.take(self._tree.order, axis=1)  # similar rows together
@@ -72,9 +81,12 @@ class SortedTable:
         if len(X) <= FEW:
             _bisect(self.ordered, np.ascontiguousarray(X), self.radii, start, stop)
             return Box(start, stop)
-        for c, values in enumerate(X.T):
-            order = np.argsort(values)
-            start[c][order], stop[c][order] = runs(self.ordered[c], values[order], self.radii[c])
+
+        def find_runs(c: slice) -> None:
+            values, places = _sorted(X.T[c])
+            start[c].ravel()[places], stop[c].ravel()[places] = runs(self.ordered[c], values, self.radii[c])
+
+        map_columns(find_runs, X.T)
         return Box(start, stop)
 
     def count(self, boxes: Box) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._columns import MISSING
+from .._columns import MISSING, each_known
 
 TAIL = 0.01  # the share of a column that lies beyond each end of its usual range
 FAR = 1.5  # a number adds to the score from this many spreads beyond the usual range
@@ -14,14 +14,14 @@ def shortfall(expected: np.ndarray | float, found: np.ndarray, tolerated: float)
     return np.log(np.maximum(expected / (tolerated * np.maximum(found, 1)), 1))
 
 
-def spread_of(known: np.ndarray) -> float:
-    """1.25 mean absolute deviations of sorted values: the sd of normal ones, but no typo can inflate it."""
-    deviations = np.abs(known - (known[(len(known) - 1) // 2] / 2 + known[len(known) // 2] / 2))
+def spreads_of(known: np.ndarray) -> np.ndarray:
+    """1.25 mean absolute deviations of sorted columns: the sd of normal values, but safe from a typo."""
+    n, tail = known.shape[1], _tail(known.shape[1])
+    deviations = np.abs(known - (known[:, [(n - 1) // 2]] / 2 + known[:, [n // 2]] / 2))
     # The largest deviations are capped, but not to 0 in a column that is nearly all one value.
-    tail = _tail(len(known))
-    ends = np.concatenate([deviations[: tail + 1], deviations[tail + 1 :][-1 - tail :]])
-    cap = np.sort(ends)[-1 - tail] or min(deviations[deviations > 0], default=0)
-    return 1.25 * float(np.sum(np.minimum(deviations, cap) / len(known)))
+    ends = np.hstack([deviations[:, : tail + 1], deviations[:, tail + 1 :][:, -1 - tail :]])
+    cap = np.maximum(np.sort(ends)[:, -1 - tail], np.where(ends > 0, ends, np.inf).min(axis=1))
+    return 1.25 * np.sum(np.minimum(deviations, cap[:, None]) / n, axis=1)
 
 
 def _tail(n: int) -> int:
@@ -34,24 +34,29 @@ class CellTerms:
     def __init__(self, ordered: np.ndarray, is_categorical: np.ndarray) -> None:
         m, n = ordered.shape
         self.spreads, self.low, self.high = np.zeros(m), np.full(m, -np.inf), np.full(m, np.inf)
-        self.categories = np.zeros(m)
-        terms = []  # for each column: its categories, then any other value, then a gap
-        for c, values in enumerate(ordered):
-            known = values[: values.searchsorted(MISSING)]
-            if is_categorical[c]:
-                counts = np.r_[np.bincount(known.astype(np.intp)), 0, n - len(known)]
-                self.categories[c] = len(counts) - 2
-            else:
-                counts = np.array([len(known), n - len(known)])
-                self.spreads[c] = spread_of(known)
-                self.low[c], self.high[c] = known[_tail(len(known))], known[-1 - _tail(len(known))]
-            terms.append(shortfall(n / np.count_nonzero(counts), counts, RARE))
-        self._terms = np.concatenate(terms)
-        self._starts = np.cumsum([0, *map(len, terms[:-1])])
-        # Most cells lie between `low` and this ceiling, and add nothing.
-        common = np.array([np.argmax(np.append(own[:-2], 1) > 0) for own in terms])  # categories
+        self.categories, known = np.zeros(m), np.count_nonzero(ordered != MISSING, axis=1)
+
+        def measure(c: np.ndarray, values: np.ndarray) -> None:
+            tail = _tail(values.shape[1])
+            self.spreads[c], self.low[c], self.high[c] = (
+                spreads_of(values),
+                values[:, tail],
+                values[:, -1 - tail],
+            )
+
+        each_known(measure, ordered, ~is_categorical)
+        # For each column: its categories, then any other value, then a gap.
+        counts = list(np.column_stack([known, n - known]))
+        for c in np.flatnonzero(is_categorical):
+            counts[c] = np.r_[np.bincount(ordered[c, : known[c]].astype(np.intp)), 0, n - known[c]]
+            self.categories[c] = len(counts[c]) - 2
+        sizes, found = self.categories.astype(np.intp) + 2, np.concatenate(counts)
+        self._starts = np.cumsum(sizes) - sizes
+        self._terms = shortfall(np.repeat(n / np.add.reduceat(found > 0, self._starts), sizes), found, RARE)
+        # Most cells lie between `low` and this ceiling, and add nothing. The commonest categories come first.
+        common = np.add.reduceat(self._terms == 0, np.c_[self._starts, self._starts + sizes - 2].ravel())[::2]
         numbers = np.where(self._terms[self._starts] > 0, -np.inf, self.high)
-        self._ceiling = np.where(is_categorical, common - 1, numbers)
+        self._ceiling = np.where(is_categorical, np.minimum(common, self.categories) - 1, numbers)
         # Another number in a constant column is infinitely many spreads away, and counts as a new category.
         self._most = np.where(self.spreads > 0, np.log(np.finfo(float).max), shortfall(n, np.zeros(m), RARE))
 

@@ -7,8 +7,8 @@ their levels differ by at most one. Each of the sixteen commonest categories is 
 import numpy as np
 
 from ..._threads import map_blocks, map_products, thread_count
-from ...spatial.runs import EDGES, count_edges, count_pairs
-from .._columns import MISSING
+from ...spatial.runs import EDGES, count_edges, count_pairs, runs
+from .._columns import MISSING, each_known
 from .cells import shortfall
 
 BANDS = EDGES - 1
@@ -29,7 +29,7 @@ class PairTerms:
 
     def __init__(self, X: np.ndarray, ordered: np.ndarray, is_categorical: np.ndarray, columns: np.ndarray):
         self.alike = np.where(is_categorical[:, None, None], _SAME, _NEAR)
-        self._edges = np.array([*map(_edges, ordered, is_categorical)])
+        self._edges = _edges(ordered, is_categorical)
         levels = self.levels(X)
         pairs = _candidates(levels, is_categorical, columns[:MOST_COLUMNS])
         counts = np.zeros((len(pairs), LEVELS, LEVELS), dtype=np.int64)
@@ -56,22 +56,28 @@ class PairTerms:
         return self._terms.take(starts + (first * np.int16(LEVELS) + second)).T
 
 
-def _edges(ordered: np.ndarray, is_categorical: bool) -> np.ndarray:
+def _edges(ordered: np.ndarray, is_categorical: np.ndarray) -> np.ndarray:
     """The least value of each level but the first. Equal values go to the level of their middle rank."""
-    if is_categorical:
-        return np.append(np.arange(1, OTHER + 1), MISSING)
-    ranks = np.arange(1, BANDS) * ordered.searchsorted(MISSING) / BANDS
-    values = ordered[ranks.astype(np.intp)]
-    middle = (ordered.searchsorted(values) + ordered.searchsorted(values, side="right")) / 2
-    return np.append(np.where(middle >= ranks, values, np.nextafter(values, np.inf)), [MISSING, MISSING])
+    edges = np.tile(np.append(np.arange(1, OTHER + 1), MISSING), (len(ordered), 1))
+
+    def cut(c: np.ndarray, known: np.ndarray) -> None:
+        ranks = np.arange(1, BANDS) * known.shape[1] / BANDS
+        values = known.take(ranks.astype(np.intp), axis=1)
+        middle = np.mean(runs(known, values, np.zeros(len(c))), axis=0)
+        edges[c, :-2] = np.where(middle >= ranks, values, np.nextafter(values, np.inf))
+        edges[c, -2] = MISSING
+
+    each_known(cut, ordered, ~is_categorical)
+    return edges
 
 
 def _candidates(levels: np.ndarray, is_categorical: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The pairs of columns to count, one in each row."""
     a, b = np.triu_indices(len(columns), 1)
     if len(a) > MOST_PAIRS:
-        strength = _correlations(levels[columns], is_categorical[columns])
-        strongest = np.argsort(-strength[a, b], kind="stable")[:MOST_PAIRS]
+        strength = _correlations(levels[columns], is_categorical[columns])[a, b]
+        strong = np.flatnonzero(strength >= np.partition(strength, -MOST_PAIRS)[-MOST_PAIRS])
+        strongest = strong[np.argsort(-strength[strong], kind="stable")[:MOST_PAIRS]]
         a, b = a[strongest], b[strongest]
     return np.column_stack([columns[a], columns[b]])
 
@@ -99,4 +105,6 @@ def _correlations(levels: np.ndarray, is_categorical: np.ndarray) -> np.ndarray:
     scatter = n * products - np.outer(sums, sums)
     scale = np.sqrt(np.maximum(scatter.diagonal(), 1))
     strength = np.abs(scatter) / np.outer(scale, scale)
+    if len(owners) == m:
+        return strength
     return np.maximum.reduceat(np.maximum.reduceat(strength, starts, axis=0), starts, axis=1)
