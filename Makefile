@@ -46,11 +46,12 @@ help: ## list these targets
 	@$(or $(PYTHON),$(if $(EXE),python,python3)) -c "import re; [print(f'make {t:<10} {s}') for t, s in re.findall(r'(?m)^(\w+):.*## (.*)', open('Makefile', encoding='utf-8').read())]"
 	@echo Pass options with ARGS, as in: make reproduce ARGS=--quick
 
-env: $(READY) ## only create the environment
+env: $(READY) ## only create the environment, and compile the inner loops
 
 .venv/ready: requirements.lock pyproject.toml
 	$(CREATE)
 	$(PIP) --prefer-binary -e ".[lab,dask,book,dev]"
+	$(PY) -m fuzzygrain compile
 	@$(PY) -c "open('$@', 'wb').close()"
 
 reproduce: $(READY) ## run every notebook; replace figures/ and the notebooks' outputs

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from fuzzygrain import _jit
+from fuzzygrain.cli import main
 
 PACKAGE = Path(_jit.__file__).parent
 HEAD = "from .._jit import compiled\n"
@@ -35,3 +36,36 @@ def test_a_loop_compiles_where_nothing_can_be_cached():
     space = {}
     exec("def double(x): return 2 * x", space)  # like a read-only install, it has no place for a cache
     assert _jit.compiled(space["double"])(21) == 42
+
+
+AFTER_COMPILE = """
+import gc, numba.extending, numpy as np
+from sklearn.datasets import load_breast_cancer, load_wine
+import fuzzygrain as fg
+from fuzzygrain.cli.compile import STAGES
+
+def versions():
+    loops = [f for f in gc.get_objects() if numba.extending.is_jitted(f)]
+    return {(f.__name__, s) for f in loops if f.__module__.startswith("fuzzygrain") for s in f.signatures}
+
+for stage in STAGES:
+    for use in stage:
+        use()
+before = versions()
+for load in load_breast_cancer, load_wine:
+    X, y = load(return_X_y=True, as_frame=True)
+    models = [fg.FuzzySVC(), fg.FuzzySVC(kernel="linear"), fg.FuzzySVCCV(Cs=[1, 2]), fg.SVDD(), fg.SMAOD()]
+    for model in *models, fg.RarityEnsemble(), fg.GranularSVDD(), fg.GranularSVDD.paper():
+        model.fit(X, y).predict(X), model.predict(X[:1])
+assert before and versions() == before, versions() - before
+"""
+
+
+def test_after_the_compile_command_no_estimator_compiles_more():
+    done = subprocess.run([sys.executable, "-c", AFTER_COMPILE], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_compile_command_says_when_it_is_ready(capsys):
+    assert main(["compile"]) == 0
+    assert "Ready after" in capsys.readouterr().out

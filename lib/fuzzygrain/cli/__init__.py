@@ -17,6 +17,7 @@ COMMANDS = {
     "verify": "rerun the notebooks and compare their tables with the published ones",
     "report": "run the methods on your own table",
     "notebooks": "copy the course into a folder",
+    "compile": "compile the inner loops now, and not during the first fit",
 }
 
 

@@ -56,7 +56,7 @@ def _products(
         for i in range(own.start, own.stop):
             weight = alpha[i]
             if weight > 0:
-                squared_gaps(P, i, Z, first + start, width, rate, room, 0)
+                squared_gaps(P, i, Z, first + start, width, rate, room, np.int64(0))
                 for j in range(width):
                     out[np.uint64(start + j)] += weight * power_of_two(room[j])
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..._threads import map_blocks
 from ...density.rough import information
+from ...spatial.lanes import LANES
 from ...spatial.votes import Voters
 
 JUDGES = 1000  # at most this many rows judge a set of attributes, so the search is linear in n
 FIRST_ROUND = 32
 THREAD_WORK = 5_000_000  # distances worth handing to a thread
+WIDE = 256  # more attributes than rows, from which threads share the attributes and not the judges
 PATIENCE = 3  # attributes tried past the best set before the search gives up
 
 
@@ -31,7 +34,7 @@ class GradedInformation:
         """The measure on one set of attributes."""
         return self.best_addition(attributes[:-1], attributes[-1:])[1]
 
-    def best_addition(self, chosen: Sequence[int], left: Sequence[int]) -> tuple[int, float]:
+    def best_addition(self, chosen: Sequence[int], left: ArrayLike) -> tuple[int, float]:
         """The attribute of `left` to add to `chosen`, and the measure with it.
 
         It is a race: each time the number of rows heard doubles, the worse half of the field drops out.
@@ -53,19 +56,23 @@ class GradedInformation:
         """[a, class, other class]: the vote that the judges of a class give to the other."""
         rows, own = self._judges[judges], self._own[judges]
 
-        def block(a: int, b: int) -> np.ndarray:
-            return np.tensordot(own[a:b], self._voters.left_out(rows[a:b], base, field), (0, 0))
+        def totals(some: slice, attributes: np.ndarray) -> np.ndarray:
+            shares = self._voters.left_out(rows[some], base, attributes)
+            return np.tensordot(own[some], shares, (0, 0)).swapaxes(0, 1)
 
+        if len(field) > len(self._y) + WIDE:  # share out the attributes, so that each is read once
+            size = LANES * -(-len(field) // (4 * LANES))
+            return np.concatenate(map_blocks(lambda a, b: totals(slice(None), field[a:b]), len(field), size))
         size = 1 + THREAD_WORK // (len(self._y) * (len(base) + len(field)))
-        return np.add.reduce(map_blocks(block, len(rows), size)).swapaxes(0, 1)
+        return np.add.reduce(map_blocks(lambda a, b: totals(slice(a, b), field), len(rows), size))
 
     def best_attributes(self) -> list[int]:
         """Add the best attribute while that helps. Unlike the crisp measure, this one rises with noise."""
         chosen: list[int] = []
-        left, lowest, keep = list(range(len(self._voters.columns))), np.inf, 0
-        while left and len(chosen) < keep + PATIENCE and lowest > 0:
+        left, lowest, keep = np.arange(len(self._voters.columns)), np.inf, 0
+        while len(left) and len(chosen) < keep + PATIENCE and lowest > 0:
             attribute, score = self.best_addition(chosen, left)
-            left.remove(attribute)
+            left = left[left != attribute]
             chosen.append(attribute)
             if score < lowest:
                 lowest, keep = score, len(chosen)
