@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -124,45 +124,24 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         training = _training(X, y)
         if new.shape[1] != training.X.shape[1]:
             raise ValueError(f"Expected rows of {training.X.shape[1]} values; got shape {new.shape}.")
-        return self._sweep(training, new, candidates)
-
-    def _sweep(
-        self, training: Training, new: Array, candidates: Sequence[Candidate]
-    ) -> tuple[NDArray[Any], Array | None]:
-        labels = np.empty((len(candidates), len(new)), dtype=training.classes.dtype)
-        scores = np.empty(labels.shape) if len(training.classes) == 2 else None
-        for indices, path, steps, ratios in self._walk(training, candidates):
-            sums = path.sums()(new) + path.intercepts
-            stretch, shift = training.unequal_margins(ratios[:, None, None])
-            joined = join(stretch * sums.swapaxes(0, 1)[steps] + shift, len(training.classes))
-            labels[indices] = winners(joined, training.classes)
-            if scores is not None:
-                scores[indices] = joined
-        return labels, scores
+        return sweep_legs(training, new, self._legs(candidates))
 
     def fit_each(
         self, X: ArrayLike, y: ArrayLike, candidates: Sequence[Candidate]
     ) -> Iterator[tuple[int, Self]]:
         """A fitted copy for each candidate, with the candidate's index, sharing work as `sweep` does."""
-        return self._fit_each(_training(X, y), candidates)
-
-    def _fit_each(self, training: Training, candidates: Sequence[Candidate]) -> Iterator[tuple[int, Self]]:
-        for indices, path, steps, ratios in self._walk(training, candidates):
-            for index, step, ratio in zip(indices, steps, ratios, strict=True):
-                yield index, self._with(candidates[index])._adopt(training, path, step, ratio)
+        return fit_legs(_training(X, y), self._legs(candidates))
 
     def _with(self, parameters: Candidate) -> Self:
         return clone(self).set_params(**clone(dict(parameters), safe=False))
 
-    def _walk(
-        self, training: Training, candidates: Sequence[Candidate]
-    ) -> Iterator[tuple[list[int], CPath, NDArray[np.intp], Array]]:
-        """Each path that is needed, the candidates on it, and their places along C and their λ."""
+    def _legs(self, candidates: Sequence[Candidate]) -> list["Leg"]:
+        """The candidates, grouped into walks along C. Those of one gamma come together."""
         models: dict[Hashable, Self] = {}
         by_gamma: dict[Any, dict[Hashable, list[int]]] = defaultdict(lambda: defaultdict(list))
         for index, candidate in enumerate(candidates):
             others = {k: v for k, v in candidate.items() if k not in ("C", "gamma", "margin_ratio")}
-            key = tuple((k, _identity(v)) for k, v in others.items())
+            key = (*others, *map(_identity, others.values()))
             if key not in models:
                 models[key] = self._with(others) if others else self
             by_gamma[candidate.get("gamma", self.gamma)][key].append(index)
@@ -170,10 +149,11 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         ratios = np.array(
             [positive("margin_ratio", c.get("margin_ratio", self.margin_ratio)) for c in candidates]
         )
-        for gamma, by_model in by_gamma.items():
-            for settings, indices in by_model.items():
-                rising, steps = np.unique(Cs[indices], return_inverse=True)
-                yield indices, training.path(models[settings], gamma, rising), steps, ratios[indices]
+        return [
+            Leg(models[key], gamma, *np.unique(Cs[indices], return_inverse=True), ratios[indices], indices)
+            for gamma, by_model in by_gamma.items()
+            for key, indices in by_model.items()
+        ]
 
     def _adopt(self, training: Training, path: CPath, step: int, ratio: float) -> Self:
         fit, (self._stretch, shift) = path.at(step), training.unequal_margins(ratio)
@@ -183,6 +163,42 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         self.intercept_ = self._stretch * fit.intercepts + shift
         self._sums, self._codes, self._coef = fit.sums(), fit.codes, fit.coef
         return self
+
+
+class Leg(NamedTuple):
+    """One walk along the rising `Cs`. It serves the candidates `indices`, each at its step and with its λ."""
+
+    model: Any
+    gamma: Any
+    Cs: Array
+    steps: NDArray[np.intp]
+    ratios: Array
+    indices: list[int]
+
+
+def sweep_legs(training: Training, new: Array, legs: list[Leg]) -> tuple[NDArray[Any], Array | None]:
+    """Every candidate's labels and, for two classes, decision values on the rows `new`."""
+    classes = training.classes
+    labels = np.empty((sum(len(leg.indices) for leg in legs), len(new)), dtype=classes.dtype)
+    scores = np.empty(labels.shape) if len(classes) == 2 else None
+    for leg in legs:
+        path = training.path(leg.model, leg.gamma, leg.Cs)
+        sums = (path.sums()(new) + path.intercepts).swapaxes(0, 1)
+        stretch, shift = training.unequal_margins(leg.ratios[:, None, None])
+        joined = join(stretch * sums[leg.steps] + shift, len(classes))
+        labels[leg.indices] = winners(joined, classes)
+        if scores is not None:
+            scores[leg.indices] = joined
+    return labels, scores
+
+
+def fit_legs(training: Training, legs: list[Leg]) -> Iterator[tuple[int, Any]]:
+    """Every candidate's index and fitted model."""
+    for leg in legs:
+        path = training.path(leg.model, leg.gamma, leg.Cs)
+        for index, step, ratio in zip(leg.indices, leg.steps, leg.ratios.tolist(), strict=True):
+            model = leg.model._with({"C": float(leg.Cs[step]), "gamma": leg.gamma, "margin_ratio": ratio})
+            yield index, model._adopt(training, path, step, ratio)
 
 
 def _is_clean(X: Any) -> bool:

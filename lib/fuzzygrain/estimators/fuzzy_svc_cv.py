@@ -24,7 +24,7 @@ from ._inputs import Kernels, row_weights
 from ._pairs import Array
 from ._scoring import Scoring
 from ._training import Training
-from .fuzzy_svc import FuzzySVC, MembershipLike
+from .fuzzy_svc import FuzzySVC, Leg, MembershipLike, fit_legs, sweep_legs
 from .sweep import Candidate, expand, first_best
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
@@ -240,7 +240,8 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         gammas, n = np.unique([c["gamma"] for c in candidates], return_inverse=True)[1], len(search.y)
         parts = min(gammas.max() + 1, n if n > MEMORY_ROWS else effective_n_jobs(self.n_jobs))
         shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
-        tasks = [(split, [candidates[i] for i in share]) for share in shares for split in splits]
+        plans = [search.model._legs([candidates[i] for i in share]) for share in shares]
+        tasks = [(split, legs) for legs in plans for split in splits]
         results = self._run(search.outputs if pooled else search.scores, tasks)
         by_share = [results[start : start + len(splits)] for start in range(0, len(tasks), len(splits))]
         order = np.argsort(np.concatenate(shares))
@@ -250,7 +251,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         scores = np.concatenate(by_share, axis=-1)[..., order]
         return scores[:, 0], scores.mean(axis=0)
 
-    def _run(self, work: Callable[..., Any], tasks: list[tuple[Split, list[Candidate]]]) -> list[Any]:
+    def _run(self, work: Callable[..., Any], tasks: list[tuple[Split, list[Leg]]]) -> list[Any]:
         try:
             parallel = Parallel(self.n_jobs, prefer="threads", return_as="generator")
         except ValueError:  # the multiprocessing backend gives its results only at the end
@@ -277,20 +278,21 @@ class _Search:
     kernels: Kernels
     scoring: Scoring
 
-    def outputs(self, split: Split, candidates: list[Candidate]) -> Outputs:
+    def outputs(self, split: Split, legs: list[Leg]) -> Outputs:
         train, test = split
-        return self.model._sweep(self._training(train), self.X[test], candidates)
+        return sweep_legs(self._training(train), self.X[test], legs)
 
-    def scores(self, split: Split, candidates: list[Candidate]) -> Array:
+    def scores(self, split: Split, legs: list[Leg]) -> Array:
         """A row of scores, and a row for any tie-breaker."""
         train, test = split
         truth, weights = self.y[test], self._weights(test)
         if self.scoring.is_quick(truth, weights):
-            return self.scoring.of_outputs(truth, *self.outputs(split, candidates), weights)
-        scores = np.empty((1, len(candidates)))
-        for index, fitted in self.model._fit_each(self._training(train), candidates):
-            scores[0, index] = self.scoring.of_model(fitted, self.X[test], truth, weights)
-        return scores
+            return self.scoring.of_outputs(truth, *self.outputs(split, legs), weights)
+        fits = fit_legs(self._training(train), legs)
+        scores = {
+            index: self.scoring.of_model(fitted, self.X[test], truth, weights) for index, fitted in fits
+        }
+        return np.array([[scores[index] for index in sorted(scores)]], dtype=float)
 
     def pooled_scores(self, rows: NDArray[np.intp], outputs: list[Any]) -> Array:
         """Like `scores`, for the outputs of all the splits, whose test rows are `rows`."""
