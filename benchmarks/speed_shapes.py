@@ -23,6 +23,7 @@ from .timing import race
 Rows = Iterator[dict[str, Any]]
 
 CLASSES, LINEAR = "FuzzySVC.fit, 7 to 26 classes", "FuzzySVC.fit, linear kernel"
+VOTING, NO_LOF = "FuzzySVC.predict, 7 to 26 classes", "FuzzySVC.fit, linear kernel, class weights only"
 WIDE, CHOOSING = "FuzzySVC.fit, 100 × 5,000", "GranularSVDD.fit, 100 × 5,000"
 TALL, DETECTING, READING = "GranularSVDD.predict, tall table", "A detector's fit, 100 × 5,000", "read_table"
 TARGETS = {
@@ -30,7 +31,7 @@ TARGETS = {
     LINEAR: Target(each=1),
     WIDE: Target(each=2),
     CHOOSING: Target(each=1),
-    **dict.fromkeys([TALL, DETECTING, READING], Target()),
+    **dict.fromkeys([VOTING, NO_LOF, TALL, DETECTING, READING], Target()),
 }
 
 
@@ -45,7 +46,11 @@ def many_classes() -> Rows:
     for name in ("segment", "digits", "vowel", "letter"):
         X, y = minmax_scale(tasks[name].X), np.unique(tasks[name].y, return_inverse=True)[1]
         case = f"{name}, {len(X):,} × {X.shape[1]}, {y.max() + 1} classes"
-        yield from fits(CLASSES, case, X, y, FuzzySVC(), {"SVC": SVC()})
+        ours, peer = FuzzySVC(), SVC()
+        yield from fits(CLASSES, case, X, y, ours, {"SVC": peer})
+        for rows, words in (X, "every row"), (X[:1], "one row"):
+            calls = [partial(model.predict, rows) for model in (ours, peer)]
+            yield from race(VOTING, f"{case}, {words}", calls[0], {"SVC": calls[1]})
 
 
 def linear(rows: int = 20_000) -> Rows:
@@ -53,6 +58,8 @@ def linear(rows: int = 20_000) -> Rows:
         case, X, y = generated(rows, 20, overlapping)
         model, peers = FuzzySVC(kernel="linear"), {"LinearSVC": LinearSVC()}
         yield from fits(LINEAR, case, X, y, model, peers)
+        weighted = {"LinearSVC": LinearSVC(class_weight="balanced")}
+        yield from fits(NO_LOF, case, X, y, FuzzySVC(kernel="linear", membership="balanced"), weighted)
         accuracy = model.score(X, y)
         (row,) = fits(LINEAR, f"{case}, values up to 10⁶", 1e6 * X, y, model, peers)
         yield row | {"accuracy_lost": accuracy - model.score(1e6 * X, y)}

@@ -26,12 +26,12 @@ class Pairs:
     """The rows `kept` of every pair of classes, end to end: pair k has the entries `spans[k]`."""
 
     def __init__(self, y: NDArray[Any], kept: NDArray[np.intp]) -> None:
-        self.classes, codes, counts = np.unique(y[kept], return_inverse=True, return_counts=True)
+        self.classes, counts = np.unique(y[kept], return_counts=True)
         if len(counts) < 2:
             raise ValueError(
                 f"Fitting needs rows of at least two classes; got one class, {self.classes.tolist()[0]!r}."
             )
-        self.codes = np.full(len(y), -1)
+        self.codes, codes = np.full(len(y), -1), self.classes.searchsorted(y[kept])
         self.codes[kept] = codes
         numbers = pairs_of_classes(len(counts))[0]
         small = numbers.astype(np.min_scalar_type(numbers.size))  # short integers sort in linear time
