@@ -10,9 +10,9 @@ from typing import Any
 from .targets import Target
 from .timing import rows_of, seconds
 
-FIRST, OTHERS = "First FuzzySVC script after installing", "Other first scripts after installing"
-LATER = "The same scripts, once compiled"
-TARGETS = {FIRST: Target(each=1 / 3), OTHERS: Target(), LATER: Target()}
+PREPARED = "A first script after `make env` or `fuzzygrain compile`"
+FIRST, OTHERS = "A first FuzzySVC script after pip alone", "Other first scripts after pip alone"
+TARGETS = {PREPARED: Target(each=1 / 3), FIRST: Target(each=1 / 3), OTHERS: Target()}
 PEERS = {
     "FuzzySVC": ("sklearn.svm", "SVC"),
     "GranularSVDD": ("sklearn.ensemble", "RandomForestClassifier"),
@@ -26,20 +26,21 @@ from {0} import {1}
 """
 
 
-def script_time(module: str, name: str, cache: str) -> float:
-    command, env = (
-        [sys.executable, "-c", SCRIPT.format(module, name)],
-        os.environ | {"NUMBA_CACHE_DIR": cache},
-    )
-    return seconds(partial(subprocess.run, command, env=env, check=True), patience=1e-9)  # once
+def python_time(cache: str, *arguments: str) -> float:
+    env = os.environ | {"NUMBA_CACHE_DIR": cache}
+    return seconds(partial(subprocess.run, [sys.executable, *arguments], env=env, check=True), patience=1e-9)
 
 
 def run() -> list[dict[str, Any]]:
-    rows = []
-    for name, (module, peer) in PEERS.items():
-        with tempfile.TemporaryDirectory() as cache:
-            cold, warm = (script_time("fuzzygrain", name, cache) for _ in range(2))
-            theirs = {peer: script_time(module, peer, cache)}
-        rows += rows_of(FIRST if name == "FuzzySVC" else OTHERS, name, cold, theirs)
-        rows += rows_of(LATER, name, warm, theirs)
-    return rows
+    prepared, cold = [], []
+    with tempfile.TemporaryDirectory() as filled:
+        python_time(filled, "-m", "fuzzygrain", "compile")
+        for name, (module, peer) in PEERS.items():
+            ours = SCRIPT.format("fuzzygrain", name)
+            theirs = {peer: python_time(filled, "-c", SCRIPT.format(module, peer))}
+            prepared += rows_of(PREPARED, name, python_time(filled, "-c", ours), theirs)
+            with tempfile.TemporaryDirectory() as empty:
+                cold += rows_of(
+                    FIRST if name == "FuzzySVC" else OTHERS, name, python_time(empty, "-c", ours), theirs
+                )
+    return prepared + cold
