@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._threads import map_blocks
 from ..qp.kernels import Kernel
 from ..solver import Expansion
 
 Array = NDArray[np.float64]
-BLOCK_VALUES = 500_000  # decisions, or kernel values, worth handing to a thread
 
 
 @cache
@@ -71,7 +69,7 @@ class PairSums:
     """x ↦ Σ coef·k(x, vector) for every pair. `coef` is [vector, ..., rival of the vector's class]."""
 
     def __init__(self, kernel: Kernel, vectors: Array, codes: NDArray[np.intp], coef: Array) -> None:
-        self.count, self.size = coef.shape[-1] + 1, len(vectors)
+        self.count = coef.shape[-1] + 1
         # Two classes have one pair between them, so their vectors need not be parted.
         groups: list[Any] = [codes == c for c in range(self.count)] if self.count > 2 else [slice(None)]
         self.parts = [Expansion(kernel, vectors[own], coef[own]) for own in groups]
@@ -82,12 +80,8 @@ class PairSums:
             return self.parts[0](X)
         numbers = pairs_of_classes(self.count)[0]
         out = np.zeros((len(X), *self.parts[0].shape[:-1], numbers.size // 2))
-
-        def add(start: int, stop: int) -> None:
-            for own, part in zip(numbers, self.parts, strict=True):
-                out[start:stop, ..., own] += part(X[start:stop])
-
-        map_blocks(add, len(X), 64 + BLOCK_VALUES // max(self.size, out[0].size))
+        for own, part in zip(numbers, self.parts, strict=True):
+            out[..., own] += part(X)
         return out
 
 

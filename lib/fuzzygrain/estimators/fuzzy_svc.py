@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
+from .._threads import map_blocks
 from ..memberships import Membership
 from ._inputs import positive
 from ._pairs import Array, join, pairs_of_classes, winners
@@ -16,6 +17,7 @@ from ._training import CPath, Training
 
 MembershipLike = str | Membership | Callable[[Any, Any], ArrayLike] | ArrayLike
 Candidate = Mapping[str, Any]
+BLOCK_VALUES = 500_000  # decisions of pairs, or kernel values, that a thread works on at once
 
 
 class FuzzySVC(ClassifierMixin, BaseEstimator):
@@ -96,7 +98,14 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         """Positive for `classes_[1]`. With more than two classes, a score for each."""
         check_is_fitted(self, "intercept_")
         table = validate_data(self, X, dtype=np.float64, reset=False)
-        return join(self._stretch * self._sums(table) + self.intercept_, len(self.classes_))
+
+        def decide(start: int, stop: int) -> Array:
+            return join(self._stretch * self._sums(table[start:stop]) + self.intercept_, len(self.classes_))
+
+        if len(self.classes_) == 2:
+            return decide(0, len(table))
+        block = 64 + BLOCK_VALUES // max(len(self.support_), len(self.intercept_))
+        return np.concatenate(map_blocks(decide, len(table), block))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class of each row."""

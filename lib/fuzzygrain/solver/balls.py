@@ -65,13 +65,8 @@ def _products(
 def enclose(P: Array, columns: Array, starts: np.ndarray, spheres: Spheres) -> np.ndarray:
     """Solve the dual with C = 1 for each ball into `spheres`, and say for which that worked."""
     solved, memory, room = np.zeros(len(starts) - 1, dtype=np.bool_), memory_for(starts), np.empty(TILE)
-    alpha, g, p, zeros, ones = (
-        spheres.alpha,
-        np.empty(len(P)),
-        np.empty(len(P)),
-        np.zeros(len(P)),
-        np.ones(len(P)),
-    )
+    alpha, g, p = spheres.alpha, np.empty(len(P)), np.empty(len(P))
+    zeros, ones = np.zeros(len(P)), np.ones(len(P))
     stretch, report = np.ones(P.shape[1]), np.empty((1, 3))
     for b in range(len(solved)):
         own, gamma = slice(starts[b], starts[b + 1]), spheres.gammas[b]
@@ -89,9 +84,8 @@ def enclose(P: Array, columns: Array, starts: np.ndarray, spheres: Spheres) -> n
         solved[b] = True  # one or two rows start at their optimum
         if n > 2:
             rows, factor = set_up(P[own], pack_rbf(P[own], stretch, gamma), state, memory)
-            solved[b] = walk(
-                rows, factor, state, p[own], p[:0], 1e-9 * spread, BUDGET, np.empty((1, n)), report
-            )
+            tol, found = 1e-9 * spread, np.empty((1, n))
+            solved[b] = walk(rows, factor, state, p[own], p[:0], tol, BUDGET, found, report)
         spheres.centre_norms[b], spheres.squared_radii[b] = centre_and_radius(state, p[own], 1.0)
     return solved
 
@@ -118,12 +112,8 @@ def survey(
     total = used = 0
     for b in range(len(parents)):
         total += parents[b, 1] - parents[b, 0]
-    sizes, purities, depths, room = (
-        np.empty(len(parents)),
-        np.empty(len(parents)),
-        np.empty(total),
-        np.empty(TILE),
-    )
+    sizes, purities = np.empty(len(parents)), np.empty(len(parents))
+    depths, room = np.empty(total), np.empty(TILE)
     for b in range(len(parents)):
         first, last = parents[b, 0], parents[b, 1]
         reach, size, own = spheres.squared_radii[b] * (1 + SURFACE) + 1e-14, 0, 0

@@ -52,15 +52,13 @@ def _minimise(
     Z: Array, bounds: Array, theta: Array, shares: Array, stiffness: float, tol: float
 ) -> tuple[Array, bool]:
     """Move `theta` to the minimum of one round. Returns the next shares, and whether it got there."""
-    is_w = np.r_[np.ones(len(Z) - 1), 0.0]
+    is_w, curvatures = np.r_[np.ones(len(Z) - 1), 0.0], stiffness * bounds
     raw = shares + stiffness * (1 - theta @ Z)  # the shares, before they are clipped to 0 … 1
     for _ in range(STEPS):
         shares = raw.clip(0, 1)
         gradient = is_w * theta - Z @ (bounds * shares)
         band = np.flatnonzero(raw == shares)
-        step = _newton_step(
-            Z.take(band, axis=1), stiffness * bounds[band], gradient, stiffness * bounds.max()
-        )
+        step = _newton_step(Z.take(band, axis=1), curvatures[band], gradient, curvatures.max())
         drop = (stiffness * step) @ Z
         after = raw - drop
         clipped = after.clip(0, 1)
@@ -83,9 +81,8 @@ def _newton_step(band: Array, curvatures: Array, gradient: Array, steepest: floa
     hessian = band @ band.T + np.diag(np.r_[np.ones(len(band) - 1), 0])
     hessian[-1, -1] = hessian[-1, -1] or 1e-6 * steepest  # with an empty band, b has no curvature
     unit = hessian.diagonal() ** -0.5
-    return -unit * np.linalg.solve(
-        hessian * np.outer(unit, unit) + RIDGE * np.eye(len(unit)), unit * gradient
-    )
+    scaled = hessian * np.outer(unit, unit) + RIDGE * np.eye(len(unit))
+    return -unit * np.linalg.solve(scaled, unit * gradient)
 
 
 def _length(slope: float, curvature: float, raw: Array, drop: Array, weights: Array) -> float:
@@ -95,8 +92,6 @@ def _length(slope: float, curvature: float, raw: Array, drop: Array, weights: Ar
     def slope_at(length: float) -> float:
         return slope + length * curvature + pull @ (start - (raw - length * drop).clip(0, 1))
 
-    return (
-        1.0
-        if slope >= 0 or slope_at(1.0) <= 0
-        else brentq(slope_at, 0, 1, xtol=1e-300, rtol=1e-2, disp=False)
-    )
+    if slope >= 0 or slope_at(1.0) <= 0:
+        return 1.0
+    return brentq(slope_at, 0, 1, xtol=1e-300, rtol=1e-2, disp=False)
