@@ -88,7 +88,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit. A weight multiplies its row's membership, and weight 0 leaves the row out altogether."""
-        table, labels = validate_data(self, X, y, dtype=np.float64)
+        table, labels = validate_data(self, X, y, skip_check_array=_are_clean(X, y), dtype=np.float64)
         C, ratio = positive("C", self.C), positive("margin_ratio", self.margin_ratio)
         training = Training(table, labels, sample_weight)
         path = training.path(self, self.gamma, np.array([C]))
@@ -97,7 +97,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> Array:
         """Positive for `classes_[1]`. With more than two classes, a score for each."""
         check_is_fitted(self, "intercept_")
-        table = validate_data(self, X, dtype=np.float64, reset=False)
+        table = validate_data(self, X, skip_check_array=_is_clean(X), dtype=np.float64, reset=False)
 
         def decide(start: int, stop: int) -> Array:
             return join(self._stretch * self._sums(table[start:stop]) + self.intercept_, len(self.classes_))
@@ -211,15 +211,17 @@ def fit_legs(training: Training, legs: list[Leg]) -> Iterator[tuple[int, Any]]:
 
 
 def _is_clean(X: Any) -> bool:
-    """Whether X can skip scikit-learn's checks, which cost a tenth of a small sweep."""
+    """Whether X can skip scikit-learn's checks, which cost a third of a small fit."""
     is_table = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
     return is_table and bool(np.isfinite(X).all())
 
 
+def _are_clean(X: Any, y: Any) -> bool:
+    return _is_clean(X) and type(y) is np.ndarray and y.shape == (len(X),) and y.dtype.kind in "biu"
+
+
 def _training(X: Any, y: Any) -> Training:
-    if _is_clean(X) and type(y) is np.ndarray and y.shape == (len(X),) and y.dtype.kind in "biu":
-        return Training(X, y)
-    return Training(*check_X_y(X, y, dtype=np.float64))
+    return Training(X, y) if _are_clean(X, y) else Training(*check_X_y(X, y, dtype=np.float64))
 
 
 def _identity(value: Any) -> Hashable:

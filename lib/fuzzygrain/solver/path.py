@@ -83,7 +83,7 @@ def _gather(state: State, K: Array, slot: Indices, block: Indices, room: Array, 
             Q[a, b] = K[row, np.uint64(block[b])]
 
 
-@compiled(fastmath=REORDER)
+@compiled(fastmath=REORDER, inline="always")
 def _solve_block(
     factor: Factor, Q: Array, block: Indices, place: Indices, state: State, tol: float, budget: float
 ) -> float:
@@ -188,14 +188,15 @@ def walk(
             used[0], spent = _fetch(X, columns, K, slot, used[0], block), spent + missing * row_cost
         if whole:
             _sort(K, slot, slots)
-            spent += _solve_block(factor, K, block, place, state, goal, budget) + 2000 + 10 * n
+            Q, part, aim = K, state, goal
+        else:
+            Q, aim = dense[: q * q].reshape(q, q), max(goal / 2, (greatest - least) / 100)
+            part = State(room[0, :q], room[1, :q], room[2, :q], room[3, :q], room[4, :q])
+            _gather(state, K, slot, block, room, Q)
+        spent += _solve_block(factor, Q, block, place, part, aim, budget)
+        if whole:
+            spent += 2000 + 10 * n
             continue
-        Q, part = (
-            dense[: q * q].reshape(q, q),
-            State(room[0, :q], room[1, :q], room[2, :q], room[3, :q], room[4, :q]),
-        )
-        _gather(state, K, slot, block, room, Q)
-        spent += _solve_block(factor, Q, block, place, part, max(goal / 2, (greatest - least) / 100), budget)
         count = np.int64(0)
         for a in range(q):
             i = block[a]
