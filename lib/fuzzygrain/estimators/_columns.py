@@ -60,9 +60,12 @@ def each_known(
     """`work(places, values)` on the `wanted` columns less their gaps. Those with as many gaps go together."""
 
     def some(block: slice) -> None:
-        gaps = np.count_nonzero(columns[block] == MISSING, axis=1)
-        for count in np.unique(gaps[wanted[block]]):
-            places = block.start + np.flatnonzero(wanted[block] & (gaps == count))
+        own = block.start + np.flatnonzero(wanted[block])
+        if len(own) == block.stop - block.start and columns[block].max() < MISSING:
+            return work(own, columns[block])  # with no copy
+        gaps = np.count_nonzero(columns[own] == MISSING, axis=1)
+        for count in np.unique(gaps):
+            places = own[gaps == count]
             values = columns[places]
             work(places, values[values != MISSING].reshape(len(places), -1) if count else values)
 

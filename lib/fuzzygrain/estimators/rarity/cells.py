@@ -34,7 +34,7 @@ class CellTerms:
     def __init__(self, ordered: np.ndarray, is_categorical: np.ndarray) -> None:
         m, n = ordered.shape
         self.spreads, self.low, self.high = np.zeros(m), np.full(m, -np.inf), np.full(m, np.inf)
-        self.categories, known = np.zeros(m), np.count_nonzero(ordered != MISSING, axis=1)
+        self.categories, known = np.zeros(m), np.array([values.searchsorted(MISSING) for values in ordered])
 
         def measure(c: np.ndarray, values: np.ndarray) -> None:
             tail = _tail(values.shape[1])
