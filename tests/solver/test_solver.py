@@ -140,3 +140,19 @@ def test_a_vanishing_kernel_leaves_the_heavier_class_to_win(size, seed):
     X, y, s = problem(seed, "plain")
     plane = fit_plane(size * X, y, s, qp.Kernel("linear"))
     assert plane.decision(size * X) == pytest.approx(np.sign(s @ y))
+
+
+@pytest.mark.parametrize("in_blocks", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_nearly_constant_decision_function_ranks_rows_alike_in_any_row_order(seed, in_blocks, monkeypatch):
+    if in_blocks:
+        for name in ("MEMORY_ROWS", "SINGLE_FIT_ROWS", "BLOCK_ROWS", "FREE_ROWS"):
+            monkeypatch.setattr(dual, name, 60)
+    rng = np.random.default_rng(seed)
+    X, y = rng.random((400, 3)), np.where(rng.random(400) < 0.2, 1.0, -1.0)
+    first, second = (
+        fit_plane(X[order], y[order], np.ones(400), qp.Kernel("rbf", 1 / 16)).decision(X)
+        for order in (np.arange(400), rng.permutation(400))
+    )
+    assert np.ptp(first) < 1e-4
+    assert np.ptp(first - second) < 0.2 * np.ptp(first)

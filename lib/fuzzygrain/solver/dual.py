@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._stopping import heed
 from ..qp.kernels import Kernel
 from .newton import Factor
-from .path import KernelRows, State, measure, rescale, walk
+from .path import KernelRows, State, measure, relief, rescale, walk
 from .smo import choose_block
 from .tiles import Array, kernel_sums, pack, plain
 
@@ -139,7 +139,8 @@ class Dual:
                 rescale(state, p, ratios[k - 1])
             for _ in range(100 + n):
                 least, greatest, noise = measure(state, self.top)
-                gap, goal = greatest - least, max(tol, noise)
+                gap, finer = greatest - least, max(tol * relief(g, p), 100 * noise)
+                goal = max(min(tol, finer), noise)
                 if gap <= goal:
                     break
                 block = chosen[: choose_block(beta, g, lo, hi, extra, FREE_ROWS, chosen)]

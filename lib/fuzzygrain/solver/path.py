@@ -15,6 +15,7 @@ from .tiles import Array, Columns, fill_tile, load_row
 EPS = float(np.finfo(float).eps)
 SMO_SHARE = 0.8  # of the price of a factor, spent on SMO before buying one
 WHOLE = 0.5  # a block with a larger share of the rows is widened to all of them
+POLISHES, POLISH = 50, 2e3  # blocks spent on digits beyond `tol`, and the cost allowed to each, per row
 FEW_ROWS = 256  # up to which a narrow table is always one block
 
 
@@ -122,6 +123,21 @@ def measure(state: State, top: float) -> tuple[float, float, float]:
     return least, greatest, EPS * (2 * top * total + 64 * level)
 
 
+@compiled
+def relief(g: Array, p: Array) -> float:
+    """The range of Kβ over that of p, up to 1.
+
+    An SVM that gives up on a class is nearly constant, yet its last digits rank the rows. Unless the
+    tolerance shrinks with it, its AUC depends on where the solver happened to stop.
+    """
+    low = high = g[0] + p[0]
+    least = most = p[0]
+    for j in range(len(g)):
+        low, high = min(low, g[j] + p[j]), max(high, g[j] + p[j])
+        least, most = min(least, p[j]), max(most, p[j])
+    return (high - low) / (most - least) if high - low < most - least else 1.0
+
+
 @compiled(fastmath=REORDER)
 def rescale(state: State, p: Array, ratio: float) -> None:
     """Raise C by `ratio`. Scaling β with its bounds keeps it feasible and needs no kernel value."""
@@ -156,10 +172,12 @@ def walk(
     chosen, place, slots = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
     change, room, top = np.empty(n), np.empty((5, n)), factor.top
     row_cost, wide = K.shape[1] * (1 + X.shape[1] / 20), X.shape[1] > 40
-    done, spent = 0, 0.0
+    done, spent, tries = 0, 0.0, POLISHES
     while spent < budget:
         least, greatest, noise = measure(state, top)
-        goal = max(tol, noise)
+        goal, effort = max(tol, noise), budget
+        if tries and greatest - least <= goal:
+            goal, effort, tries = max(tol * relief(g, p), noise), POLISH * n, tries - 1
         if greatest - least <= goal:
             reports[done, 0], reports[done, 1], reports[done, 2] = least, greatest, noise
             for j in range(n):
@@ -168,6 +186,7 @@ def walk(
             if done == len(betas):
                 break
             rescale(state, p, ratios[done - 1])
+            tries = POLISHES
             continue
         free = 0
         for j in range(n):
@@ -193,7 +212,7 @@ def walk(
             Q, aim = dense[: q * q].reshape(q, q), max(goal / 2, (greatest - least) / 100)
             part = State(room[0, :q], room[1, :q], room[2, :q], room[3, :q], room[4, :q])
             _gather(state, K, slot, block, room, Q)
-        spent += _solve_block(factor, Q, block, place, part, aim, budget)
+        spent += _solve_block(factor, Q, block, place, part, aim, effort)
         if whole:
             spent += 2000 + 10 * n
             continue
