@@ -16,7 +16,12 @@ from numpy.typing import ArrayLike
 def minority(y: ArrayLike) -> Any:
     """The label with the fewest rows; the later label on a tie."""
     classes, counts = np.unique(np.asarray(y), return_counts=True)
-    return classes[::-1][np.argmin(counts[::-1])]
+    return classes[rarest(counts)]
+
+
+def rarest(counts: np.ndarray) -> Any:
+    """The place of the smallest count along the last axis; the later place on a tie."""
+    return counts.shape[-1] - 1 - counts[..., ::-1].argmin(axis=-1)
 
 
 def accuracy(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None, sample_weight: Any = None) -> Any:

@@ -13,9 +13,7 @@ from ..solver.scaling import ScaledKernel, Scaling
 
 def positive(name: str, value: Any) -> float:
     """`value` as a float, if it is a finite number above zero."""
-    if type(value) is float and 0 < value < np.inf:  # a search asks for every candidate
-        return value
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
+    if isinstance(value, bool) or not isinstance(value, float | Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a positive number; got {value!r}.")
     return float(value)
 

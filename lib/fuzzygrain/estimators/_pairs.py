@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..metrics import rarest
 from ..qp.kernels import Kernel
 from ..solver import Expansion
 
@@ -36,9 +37,8 @@ class Pairs:
         places, self.rivals = np.divmod(small[codes].argsort(axis=None, kind="stable"), len(counts) - 1)
         self.rows, self.signs = kept[places], np.where(self.rivals < codes[places], 1.0, -1.0)
         self.members = numbers.argsort(axis=None, kind="stable").reshape(-1, 2) // (len(counts) - 1)
-        first, second = counts[self.members.T]
-        self.minority_signs = np.where(second <= first, 1, -1)
-        self.starts = np.concatenate([[0], np.cumsum(first + second)])
+        self.minority_sides, self.sizes = rarest(counts[self.members]), counts[self.members].sum(axis=1)
+        self.starts = np.concatenate([[0], np.cumsum(self.sizes)])
         self.spans = list(map(slice, self.starts.tolist(), self.starts[1:].tolist()))
 
     def __len__(self) -> int:
@@ -46,6 +46,9 @@ class Pairs:
 
     def labels(self, k: int) -> list[Any]:
         return self.classes[self.members[k]].tolist()
+
+    def minority(self, k: int) -> Any:
+        return self.classes[self.members[k, self.minority_sides[k]]]
 
     def checked(self, s: Array) -> Array:
         """`s`, one for each entry, if they can serve as memberships."""

@@ -70,12 +70,12 @@ class Training:
 
     def unequal_margins(self, ratio: Any) -> tuple[Any, Array]:
         """λ only stretches and shifts the decision function of equal margins (notebook 02 proves it)."""
-        return (1 + ratio) / 2, self.pairs.minority_signs * (1 - ratio) / 2
+        return (1 + ratio) / 2, (self.pairs.minority_sides - 0.5) * (1 - ratio)
 
     def path(self, model: Any, gamma: Any, Cs: Array) -> CPath:
         """The solutions for a `FuzzySVC`'s settings, but with this gamma and these rising values of C."""
         tol, pairs, n = positive("tol", model.tol), self.pairs, len(self.X)
-        check_backend(model.solver, max(span.stop - span.start for span in pairs.spans))
+        check_backend(model.solver, int(pairs.sizes.max()))
         kernel = self.kernels.of(model, gamma)
         s = self._memberships(model, kernel)
         coef, intercepts, normals = self._solve(s * self.weights[pairs.rows], Cs, kernel, tol, model.solver)
@@ -128,8 +128,7 @@ class Training:
         if scales:
             X = self.kernels.scaled if self.kernels.X is X else self.kernels.scaling(X)
         if (alone := _class_by_class(rule, X, pairs)) is not None:
-            sizes = np.diff(pairs.starts)
-            found = pairs.checked(alone[pairs.rows] * np.repeat(sizes / 2, sizes))
+            found = pairs.checked(alone[pairs.rows] * np.repeat(pairs.sizes / 2, pairs.sizes))
         else:
             found = self._pair_by_pair(rule, X, None)
         self._known_memberships[key] = found
@@ -139,11 +138,9 @@ class Training:
         """The rule gets copies, so that a user's rule cannot change the training rows."""
         pairs, found = self.pairs, []
         for k, span in enumerate(pairs.spans):
-            rows, minority = (
-                pairs.rows[span],
-                self.classes[pairs.members[k, int(pairs.minority_signs[k] > 0)]],
-            )
-            found.append(np.asarray(rule.weights(X[rows], self.y[rows], minority, kernel), dtype=float))
+            rows = pairs.rows[span]
+            weights = rule.weights(X[rows], self.y[rows], pairs.minority(k), kernel)
+            found.append(np.asarray(weights, dtype=float))
             if found[-1].shape != rows.shape:
                 first, second = pairs.labels(k)
                 raise ValueError(

@@ -129,9 +129,9 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         splits, candidates = self._splits(table, labels, groups, weights > 0), self._candidates(kernels)
         model = FuzzySVC(kernel=self.kernel, degree=self.degree, coef0=self.coef0, tol=self.tol)
         search = _Search(
-            model, table, labels, None if sample_weight is None else weights, kernels, Scoring(self.scoring)
+            table, labels, None if sample_weight is None else weights, kernels, Scoring(self.scoring)
         )
-        scores, means = self._scores(search, splits, candidates)
+        scores, means = self._scores(search, model, splits, candidates)
 
         smooth = self.Cs is None and self.gammas is None if self.smoothing == "auto" else self.smoothing
         merits = [self._smoothed(values, candidates) for values in means] if smooth else means
@@ -228,7 +228,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         return splits
 
     def _scores(
-        self, search: "_Search", splits: list[Split], candidates: list[Candidate]
+        self, search: "_Search", model: FuzzySVC, splits: list[Split], candidates: list[Candidate]
     ) -> tuple[Array, Array]:
         """Each candidate's score on each split, and its overall score followed by any tie-breaker."""
         tested = np.concatenate([test for _, test in splits])
@@ -240,7 +240,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         gammas, n = np.unique([c["gamma"] for c in candidates], return_inverse=True)[1], len(search.y)
         parts = min(gammas.max() + 1, n if n > MEMORY_ROWS else effective_n_jobs(self.n_jobs))
         shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
-        plans = [search.model._legs([candidates[i] for i in share]) for share in shares]
+        plans = [model._legs([candidates[i] for i in share]) for share in shares]
         tasks = [(split, legs) for legs in plans for split in splits]
         results = self._run(search.outputs if pooled else search.scores, tasks)
         by_share = [results[start : start + len(splits)] for start in range(0, len(tasks), len(splits))]
@@ -271,7 +271,6 @@ class _Search:
     It travels whole with each task: Dask would keep a bare array on one worker, which may die.
     """
 
-    model: FuzzySVC
     X: Array
     y: NDArray[Any]
     weights: Array | None
