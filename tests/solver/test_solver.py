@@ -156,3 +156,19 @@ def test_a_nearly_constant_decision_function_ranks_rows_alike_in_any_row_order(s
     )
     assert np.ptp(first) < 1e-4
     assert np.ptp(first - second) < 0.2 * np.ptp(first)
+
+
+def test_the_exponential_is_right_to_the_last_digits():
+    gaps = np.linspace(0, 14, 5000)[:, None]
+    found = kernel_sums(qp.Kernel(), gaps, [[0.0]], [1.0])
+    assert (np.abs(found / np.exp(-(gaps[:, 0] ** 2)) - 1) < 1e-15 * (1 + gaps[:, 0] ** 2)).all()
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("n", [2, 15, 16, 17, 255, 300, 513])
+def test_the_solver_reads_nothing_that_it_has_not_written(kernel, n):
+    X, y, s = problem(n, "plain", n)
+    scratch = dual.Scratch()
+    scratch._memory = tuple(np.full(400_000, np.nan) for _ in range(3))
+    clean, dirty = (Planes(X, y, kernel, scratch=given).path(s, [1, 30, 1000]) for given in (None, scratch))
+    assert np.array_equal(clean.coef, dirty.coef)

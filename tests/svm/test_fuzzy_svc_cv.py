@@ -9,7 +9,10 @@ from sklearn.model_selection import (
     GroupKFold,
     KFold,
     LeaveOneOut,
+    RepeatedStratifiedKFold,
+    ShuffleSplit,
     StratifiedKFold,
+    TimeSeriesSplit,
     cross_val_predict,
 )
 from sklearn.pipeline import make_pipeline
@@ -166,3 +169,35 @@ def test_the_multiprocessing_backend_finds_the_same():
     alone = search.fit(X, y).cv_results_["mean_test_score"]
     with parallel_config(backend="multiprocessing"):
         assert np.array_equal(search.set_params(n_jobs=2).fit(X, y).cv_results_["mean_test_score"], alone)
+
+
+RNG = np.random.default_rng(0)
+SPLITTERS = {
+    "repeated": RepeatedStratifiedKFold(n_splits=4, n_repeats=3, random_state=0),
+    "halves": StratifiedKFold(2),
+    "overlapping tests": ShuffleSplit(12, test_size=0.2, random_state=0),
+    "few to train on": ShuffleSplit(3, train_size=0.3, test_size=0.2, random_state=0),
+    "in time": TimeSeriesSplit(3),
+    "drawn with repeats": [(RNG.integers(0, len(y), 140), RNG.integers(0, len(y), 40)) for _ in range(4)],
+}
+
+
+@pytest.mark.parametrize("cv", SPLITTERS.values(), ids=SPLITTERS)
+def test_splits_that_share_kernel_rows_score_as_separate_fits(cv):
+    search = FuzzySVCCV(Cs=[1, 30], gammas=[0.1, 0.5], scoring="roc_auc", cv=cv, **PLAIN)
+    reference = GridSearchCV(SVC(tol=1e-8), {"C": [1, 30], "gamma": [0.1, 0.5]}, scoring="roc_auc", cv=cv)
+    expected = reference.fit(X, y).cv_results_
+    for n_jobs in None, 16:
+        found = search.set_params(n_jobs=n_jobs).fit(X, y).cv_results_
+        for k in range(reference.n_splits_):
+            assert found[f"split{k}_test_score"] == pytest.approx(expected[f"split{k}_test_score"])
+
+
+@pytest.mark.parametrize("rows", [45, 700])
+def test_equal_test_rows_tie_whatever_their_labels(rows):
+    X, y = make_classification(rows, 4, flip_y=0.3, random_state=0)
+    table, labels = np.vstack([X, np.tile(X[0] + 1, (74, 1))]), np.r_[y, np.arange(74) // 37]
+    everything = np.arange(len(table))
+    cv = [(everything[:rows], everything[rows:]), (everything[20:], everything[:20])]
+    search = FuzzySVCCV(Cs=[1, 9, 500], gammas=[1e-5, 0.5], scoring="roc_auc", cv=cv, **PLAIN)
+    assert (search.fit(table, labels).cv_results_["split0_test_score"] == 0.5).all()

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..qp.kernels import Kernel
-from ..solver.scaling import ScaledKernel, Scaling
+from ..solver.scaling import ScaledKernel, Scaling, variance
+from ..solver.tiles import plain
 
 
 def positive(name: str, value: Any) -> float:
@@ -59,11 +60,10 @@ def _scales_columns(model: Any, gamma: Any) -> bool:
 
 
 def _gamma_by_variance(X: NDArray[np.float64]) -> float:
-    with np.errstate(over="ignore"):
-        variance = float(X.var()) if X.min() < X.max() else 0.0
-    if not variance < np.inf:
+    found = variance(plain(X).ravel())
+    if not found < np.inf:
         raise ValueError("The values are too large for this kernel. Scale the columns first.")
-    return 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
+    return 1 / (X.shape[1] * found) if found > 1e-300 else 1.0
 
 
 def row_weights(sample_weight: ArrayLike | None, n: int) -> NDArray[np.float64]:

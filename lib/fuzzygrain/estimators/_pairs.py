@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..metrics import rarest
 from ..qp.kernels import Kernel
-from ..solver import Expansion
+from ..solver import expansion
 
 Array = NDArray[np.float64]
 
@@ -75,7 +75,7 @@ class PairSums:
         self.count = coef.shape[-1] + 1
         # Two classes have one pair between them, so their vectors need not be parted.
         groups: list[Any] = [codes == c for c in range(self.count)] if self.count > 2 else [slice(None)]
-        self.parts = [Expansion(kernel, vectors[own], coef[own]) for own in groups]
+        self.parts = [expansion(kernel, vectors[own], coef[own]) for own in groups]
 
     def __call__(self, X: Array) -> Array:
         """[row, ..., pair]"""

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from ..memberships import Balanced, LocalOutlier, Membership, Uniform, resolve
 from ..memberships.base import shares_of_class
 from ..qp.kernels import Kernel
-from ..solver import Expansion, Planes
+from ..solver import Linear, Planes
 from ..solver.batch import solve_planes
 from ..solver.dual import Dual, Scratch
 from ..solver.plane import Path, check_backend, check_bounds
@@ -40,10 +40,10 @@ class CPath:
         normals = None if self.normals is None else self.normals[step]
         return CPath(self.kernel, self.membership, *rows, self.intercepts[step], normals)
 
-    def sums(self) -> Expansion | PairSums:
+    def sums(self) -> Linear | PairSums:
         """A function of new rows that gives the decisions less their intercepts: (row, C, pair)."""
         if self.normals is not None:
-            return Expansion.of_normals(self.normals)
+            return Linear(self.normals)
         return PairSums(self.kernel, self.vectors, self.codes, self.coef)
 
 
@@ -77,7 +77,7 @@ class Training:
         tol, pairs, n = positive("tol", model.tol), self.pairs, len(self.X)
         check_backend(model.solver, int(pairs.sizes.max()))
         kernel = self.kernels.of(model, gamma)
-        s = self._memberships(model, kernel)
+        s = self.memberships(model, kernel)
         coef, intercepts, normals = self._solve(s * self.weights[pairs.rows], Cs, kernel, tol, model.solver)
         used = np.flatnonzero(coef.any(axis=0))
         rows, rivals = pairs.rows[used], len(self.classes) - 1
@@ -113,7 +113,7 @@ class Training:
     def _rows(self, rising: NDArray[np.intp]) -> Array:
         return self.X if len(rising) == len(self.X) else self.X.take(rising, axis=0)
 
-    def _memberships(self, model: Any, kernel: Kernel) -> Array:
+    def memberships(self, model: Any, kernel: Kernel) -> Array:
         """One for each entry of `pairs`. Those that do not need the kernel serve every gamma."""
         key, spec, pairs = (model, isinstance(kernel, ScaledKernel)), model.membership, self.pairs
         if key in self._known_memberships:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 from .._threads import map_blocks
 from ..memberships import Membership
 from ._inputs import positive
+from ._legs import Leg, Outputs, fit_legs, sweep_split
 from ._pairs import Array, join, pairs_of_classes, winners
 from ._training import CPath, Training
 
@@ -120,9 +121,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         np.put_along_axis(coef.T, numbers, self._stretch * self._coef, axis=1)
         return coef
 
-    def sweep(
-        self, X: ArrayLike, y: ArrayLike, X_new: ArrayLike, candidates: Sequence[Candidate]
-    ) -> tuple[NDArray[Any], Array | None]:
+    def sweep(self, X: ArrayLike, y: ArrayLike, X_new: ArrayLike, candidates: Sequence[Candidate]) -> Outputs:
         """The labels and, for two classes, decision values that each candidate's fit gives on `X_new`.
 
         A candidate is a dict of parameters. Memberships are shared across `gamma` and kernel values across
@@ -133,7 +132,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         training = _training(X, y)
         if new.shape[1] != training.X.shape[1]:
             raise ValueError(f"Expected rows of {training.X.shape[1]} values; got shape {new.shape}.")
-        return sweep_legs(training, new, self._legs(candidates))
+        return sweep_split(training, new, self._legs(candidates))
 
     def fit_each(
         self, X: ArrayLike, y: ArrayLike, candidates: Sequence[Candidate]
@@ -144,7 +143,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
     def _with(self, parameters: Candidate) -> Self:
         return clone(self).set_params(**clone(dict(parameters), safe=False))
 
-    def _legs(self, candidates: Sequence[Candidate]) -> list["Leg"]:
+    def _legs(self, candidates: Sequence[Candidate]) -> list[Leg]:
         """The candidates, grouped into walks along C. Those of one gamma come together."""
         models: dict[Hashable, Self] = {}
         by_gamma: dict[Any, dict[Hashable, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -159,7 +158,13 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
             [positive("margin_ratio", c.get("margin_ratio", self.margin_ratio)) for c in candidates]
         )
         return [
-            Leg(models[key], gamma, *np.unique(Cs[indices], return_inverse=True), ratios[indices], indices)
+            Leg(
+                models[key],
+                gamma,
+                *np.unique(Cs[indices], return_inverse=True),
+                ratios[indices],
+                np.array(indices),
+            )
             for gamma, by_model in by_gamma.items()
             for key, indices in by_model.items()
         ]
@@ -172,42 +177,6 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         self.intercept_ = self._stretch * fit.intercepts + shift
         self._sums, self._codes, self._coef = fit.sums(), fit.codes, fit.coef
         return self
-
-
-class Leg(NamedTuple):
-    """One walk along the rising `Cs`. It serves the candidates `indices`, each at its step and with its λ."""
-
-    model: Any
-    gamma: Any
-    Cs: Array
-    steps: NDArray[np.intp]
-    ratios: Array
-    indices: list[int]
-
-
-def sweep_legs(training: Training, new: Array, legs: list[Leg]) -> tuple[NDArray[Any], Array | None]:
-    """Every candidate's labels and, for two classes, decision values on the rows `new`."""
-    classes = training.classes
-    labels = np.empty((sum(len(leg.indices) for leg in legs), len(new)), dtype=classes.dtype)
-    scores = np.empty(labels.shape) if len(classes) == 2 else None
-    for leg in legs:
-        path = training.path(leg.model, leg.gamma, leg.Cs)
-        sums = (path.sums()(new) + path.intercepts).swapaxes(0, 1)
-        stretch, shift = training.unequal_margins(leg.ratios[:, None, None])
-        joined = join(stretch * sums[leg.steps] + shift, len(classes))
-        labels[leg.indices] = winners(joined, classes)
-        if scores is not None:
-            scores[leg.indices] = joined
-    return labels, scores
-
-
-def fit_legs(training: Training, legs: list[Leg]) -> Iterator[tuple[int, Any]]:
-    """Every candidate's index and fitted model."""
-    for leg in legs:
-        path = training.path(leg.model, leg.gamma, leg.Cs)
-        for index, step, ratio in zip(leg.indices, leg.steps, leg.ratios.tolist(), strict=True):
-            model = leg.model._with({"C": float(leg.Cs[step]), "gamma": leg.gamma, "margin_ratio": ratio})
-            yield index, model._adopt(training, path, step, ratio)
 
 
 def _is_clean(X: Any) -> bool:

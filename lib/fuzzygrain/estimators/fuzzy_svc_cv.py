@@ -1,7 +1,7 @@
 """Tuning a fuzzy SVM by cross-validation along warm-started paths."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from itertools import chain
 from numbers import Integral
 from typing import Any, Self
 
@@ -21,13 +21,16 @@ from .._stopping import Stop
 from ..solver.dual import MEMORY_ROWS
 from ..solver.scaling import ScaledKernel
 from ._inputs import Kernels, row_weights
+from ._legs import Leg, can_hold_out
 from ._pairs import Array
 from ._scoring import Scoring
-from ._training import Training
-from .fuzzy_svc import FuzzySVC, Leg, MembershipLike, fit_legs, sweep_legs
+from ._search import Rows, Search, Shared, Split, share_tables
+from .fuzzy_svc import FuzzySVC, MembershipLike
 from .sweep import Candidate, expand, first_best
 
-Split = tuple[NDArray[np.intp], NDArray[np.intp]]
+Task = tuple[Shared, list[Leg]]
+
+MOST_SPLITS = 10  # that share a table, since each holds a copy of its training rows
 
 # The default grid, chosen with the other defaults on tasks cut from the bundled tables.
 CS = tuple(2.0**k for k in range(-3, 10, 2))
@@ -128,7 +131,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         kernels = Kernels(table[weights > 0])
         splits, candidates = self._splits(table, labels, groups, weights > 0), self._candidates(kernels)
         model = FuzzySVC(kernel=self.kernel, degree=self.degree, coef0=self.coef0, tol=self.tol)
-        search = _Search(
+        search = Search(
             table, labels, None if sample_weight is None else weights, kernels, Scoring(self.scoring)
         )
         scores, means = self._scores(search, model, splits, candidates)
@@ -228,7 +231,7 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         return splits
 
     def _scores(
-        self, search: "_Search", model: FuzzySVC, splits: list[Split], candidates: list[Candidate]
+        self, search: Search, model: FuzzySVC, splits: list[Split], candidates: list[Candidate]
     ) -> tuple[Array, Array]:
         """Each candidate's score on each split, and its overall score followed by any tie-breaker."""
         tested = np.concatenate([test for _, test in splits])
@@ -236,14 +239,9 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         pooled = search.scoring.can_pool and any(
             len(np.unique(search.y[t])) < len(classes) for _, t in splits
         )
-        # A task computes its memberships once, so cut the gammas only as finely as workers and the bar need.
-        gammas, n = np.unique([c["gamma"] for c in candidates], return_inverse=True)[1], len(search.y)
-        parts = min(gammas.max() + 1, n if n > MEMORY_ROWS else effective_n_jobs(self.n_jobs))
-        shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
-        plans = [model._legs([candidates[i] for i in share]) for share in shares]
-        tasks = [(split, legs) for legs in plans for split in splits]
-        results = self._run(search.outputs if pooled else search.scores, tasks)
-        by_share = [results[start : start + len(splits)] for start in range(0, len(tasks), len(splits))]
+        tasks, shares = self._tasks(model, splits, candidates, len(search.y), len(np.unique(search.y)))
+        results = list(chain(*self._run(search.outputs if pooled else search.scores, tasks)))
+        by_share = [results[start : start + len(splits)] for start in range(0, len(results), len(splits))]
         order = np.argsort(np.concatenate(shares))
         if pooled:
             means = np.hstack([search.pooled_scores(tested, outputs) for outputs in by_share])[:, order]
@@ -251,7 +249,25 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         scores = np.concatenate(by_share, axis=-1)[..., order]
         return scores[:, 0], scores.mean(axis=0)
 
-    def _run(self, work: Callable[..., Any], tasks: list[tuple[Split, list[Leg]]]) -> list[Any]:
+    def _tasks(
+        self, model: FuzzySVC, splits: list[Split], candidates: list[Candidate], n: int, classes: int
+    ) -> tuple[list[Task], list[Rows]]:
+        """The candidates are cut into shares by gamma. The tasks go through the splits, share after share."""
+        # Several memberships use each kernel row often enough within a split.
+        together = len(self.memberships) == 1 and can_hold_out(model, n, classes)
+        tables, workers = (
+            list(share_tables(splits, MOST_SPLITS if together else 1)),
+            effective_n_jobs(self.n_jobs),
+        )
+        # A task computes its memberships once, so cut the gammas only as finely as workers and the bar need.
+        gammas = np.unique([c["gamma"] for c in candidates], return_inverse=True)[1]
+        parts = min(gammas.max() + 1, n if n > MEMORY_ROWS else max(workers, n // (2000 * len(tables))))
+        shares = [np.flatnonzero(gammas % parts == part) for part in range(parts)]
+        pieces = [piece for shared in tables for piece in shared.cut(-(-workers // (parts * len(tables))))]
+        plans = [model._legs([candidates[i] for i in share]) for share in shares]
+        return [(piece, legs) for legs in plans for piece in pieces], shares
+
+    def _run(self, work: Callable[..., Any], tasks: list[Task]) -> list[Any]:
         try:
             parallel = Parallel(self.n_jobs, prefer="threads", return_as="generator")
         except ValueError:  # the multiprocessing backend gives its results only at the end
@@ -259,48 +275,3 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         with Stop() as stop:
             results = parallel(delayed(stop.run)(work, *task) for task in tasks)
             return list(progress_bar(results, len(tasks), "FuzzySVCCV", self.progress))
-
-
-Outputs = tuple[NDArray[Any], Array | None]
-
-
-@dataclass(frozen=True)
-class _Search:
-    """What a worker needs to try candidates on a split.
-
-    It travels whole with each task: Dask would keep a bare array on one worker, which may die.
-    """
-
-    X: Array
-    y: NDArray[Any]
-    weights: Array | None
-    kernels: Kernels
-    scoring: Scoring
-
-    def outputs(self, split: Split, legs: list[Leg]) -> Outputs:
-        train, test = split
-        return sweep_legs(self._training(train), self.X[test], legs)
-
-    def scores(self, split: Split, legs: list[Leg]) -> Array:
-        """A row of scores, and a row for any tie-breaker."""
-        train, test = split
-        truth, weights = self.y[test], self._weights(test)
-        if self.scoring.is_quick(truth, weights):
-            return self.scoring.of_outputs(truth, *self.outputs(split, legs), weights)
-        fits = fit_legs(self._training(train), legs)
-        scores = {
-            index: self.scoring.of_model(fitted, self.X[test], truth, weights) for index, fitted in fits
-        }
-        return np.array([[scores[index] for index in sorted(scores)]], dtype=float)
-
-    def pooled_scores(self, rows: NDArray[np.intp], outputs: list[Any]) -> Array:
-        """Like `scores`, for the outputs of all the splits, whose test rows are `rows`."""
-        labels, decisions = zip(*outputs, strict=True)
-        joined = None if any(d is None for d in decisions) else np.hstack(decisions)
-        return self.scoring.of_outputs(self.y[rows], np.hstack(labels), joined, self._weights(rows))
-
-    def _training(self, rows: NDArray[np.intp]) -> Training:
-        return Training(self.X[rows], self.y[rows], self._weights(rows), self.kernels)
-
-    def _weights(self, rows: NDArray[np.intp]) -> Array | None:
-        return None if self.weights is None else self.weights[rows]

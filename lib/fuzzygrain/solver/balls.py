@@ -10,12 +10,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import REORDER, compiled
-from .batch import memory_for, set_up
+from .._jit import compiled
+from ..spatial.vectors import (
+    LANES,
+    Vector,
+    first_lanes,
+    largest,
+    padded,
+    power_of_two,
+    spread,
+    store,
+    where,
+)
+from .batch import memory_for
 from .dual import SINGLE_FIT_ROWS
-from .path import State, walk
+from .path import set_up, walk
+from .scaling import variance
 from .sphere import centre_and_radius
-from .tiles import TILE, Array, pack_rbf, power_of_two, squared_gaps
+from .state import BETA, DIAGONAL, HI, G, empty_state
+from .state import P as TARGET
+from .tiles import Array, Indices, pack_rbf, squared_gaps
 
 BUDGET = 1e8  # estimated nanoseconds for one ball of a batch
 SURFACE = 1e-6  # a squared distance this near the squared radius, relative to it, is on the surface
@@ -30,79 +44,87 @@ class Spheres(NamedTuple):
     squared_radii: np.ndarray
 
 
-@compiled(fastmath=REORDER)
+@compiled
 def spreads(P: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """The standard deviation of all the values in each ball's rows."""
-    out = np.empty(len(starts) - 1)
+    out, values = np.empty(len(starts) - 1), P.ravel()
     for b in range(len(out)):
-        values = P.ravel()[starts[b] * P.shape[1] : starts[b + 1] * P.shape[1]]
-        mean, total = values.sum() / len(values), 0.0
-        for value in values:
-            total += (value - mean) ** 2
-        out[b] = np.sqrt(total / len(values))
+        out[b] = np.sqrt(variance(values[starts[b] * P.shape[1] : starts[b + 1] * P.shape[1]]))
     return out
 
 
-@compiled(fastmath={"contract"})
-def _products(
-    Z: Array, first: int, P: Array, alpha: Array, own: slice, gamma: float, out: Array, room: Array
-) -> None:
-    """out[j] = the inner product of column `first + j` of Z with the centre Σ alphaᵢ φ(Pᵢ) over `own`."""
-    rate = -gamma / math.log(2)
-    for j in range(len(out)):
-        out[j] = 0.0
-    for start in range(0, len(out), len(room)):
-        width = min(len(room), len(out) - start)
-        for i in range(own.start, own.stop):
-            weight = alpha[i]
-            if weight > 0:
-                squared_gaps(P, i, Z, first + start, width, rate, room, np.int64(0))
-                for j in range(width):
-                    out[np.uint64(start + j)] += weight * power_of_two(room[j])
+@compiled
+def to_columns(X: Array, rows: Indices, attributes: Indices) -> Array:
+    """[0, attribute, row] of X, with room for a vector to start at any row."""
+    columns = np.empty((1, len(attributes), len(rows) + LANES))
+    for k, attribute in enumerate(attributes):
+        store(0.0, columns, 0, k, len(rows))
+        for i in range(len(rows)):
+            columns[0, k, i] = X[np.uint64(rows[i]), attribute]
+    return columns
+
+
+@compiled(fastmath={"contract"}, forceinline=True)
+def _products(Z: Array, j: int, columns: Array, alpha: Array, support: Indices, gamma: float) -> Vector:
+    """The inner products of Z's rows from j on with the centre Σ alphaᵢ φ(columnᵢ) over `support`."""
+    rate, sums, zero = -gamma / math.log(2), spread(0.0), np.int64(0)
+    for i in support:
+        sums += alpha[i] * power_of_two(rate * squared_gaps(columns, zero, i, Z, zero, j, Z.shape[1]))
+    return sums
 
 
 @compiled
 def enclose(P: Array, columns: Array, starts: np.ndarray, spheres: Spheres) -> np.ndarray:
     """Solve the dual with C = 1 for each ball into `spheres`, and say for which that worked."""
-    solved, memory, room = np.zeros(len(starts) - 1, dtype=np.bool_), memory_for(starts), np.empty(TILE)
-    alpha, g, p = spheres.alpha, np.empty(len(P)), np.empty(len(P))
-    zeros, ones = np.zeros(len(P)), np.ones(len(P))
-    stretch, report = np.ones(P.shape[1]), np.empty((1, 3))
+    solved, memory = np.zeros(len(starts) - 1, dtype=np.bool_), memory_for(starts)
+    gammas, alpha, centre_norms, squared_radii = spheres
+    stretch, report, support = np.ones(P.shape[1]), np.empty((1, 3)), np.empty(2, np.int64)
     for b in range(len(solved)):
-        own, gamma = slice(starts[b], starts[b + 1]), spheres.gammas[b]
-        n, spread = own.stop - own.start, 0.0
+        first, n = starts[b], starts[b + 1] - starts[b]
         if n > SINGLE_FIT_ROWS:
             continue
-        alpha[own.start] = 1.0
-        if n == 2:
-            alpha[own.start] = alpha[own.start + 1] = 0.5
-        state = State(alpha[own], g[own], zeros[own], ones[own], ones[own])
-        _products(columns, own.start, P, alpha, own, gamma, state.g, room)
-        for j in range(own.start, own.stop):
-            spread = max(spread, 1 - g[j])
-            g[j], p[j] = g[j] - 0.5, 0.5
+        state, farthest, seeds = empty_state(n), spread(0.0), support[: 2 if n == 2 else 1]
+        for k in range(len(seeds)):
+            seeds[k] = first + k
+            alpha[first + k] = state[BETA, k] = 1 / len(seeds)
+        for j in range(0, n, LANES):
+            products, is_row = (
+                _products(columns, first + j, columns, alpha, seeds, gammas[b]),
+                first_lanes(n - j),
+            )
+            farthest = max(where(is_row, 1 - products, 0.0), farthest)
+            store(products - 0.5, state, G, j)
+            store(where(is_row, 1.0, 0.0), state, HI, j)
+            store(0.5, state, TARGET, j)
+            store(1.0, state, DIAGONAL, j)
         solved[b] = True  # one or two rows start at their optimum
         if n > 2:
-            rows, factor = set_up(P[own], pack_rbf(P[own], stretch, gamma), state, memory)
-            tol, found = 1e-9 * spread, np.empty((1, n))
-            solved[b] = walk(rows, factor, state, p[own], p[:0], tol, BUDGET, found, report)
-        spheres.centre_norms[b], spheres.squared_radii[b] = centre_and_radius(state, p[own], 1.0)
+            tiles, form, _ = pack_rbf(P[first : first + n], n, stretch, gammas[b])
+            rows, factor = set_up(tiles, form, n, 1.0, memory)
+            tol, found = 1e-9 * largest(farthest), alpha[first : first + n].reshape(1, n)
+            solved[b] = walk(rows, factor, state, stretch[:0], tol, BUDGET, state[BETA, :n], found, report)
+        centre_norms[b], squared_radii[b] = centre_and_radius(state, n, 1.0)
     return solved
 
 
-@compiled(forceinline=True)
+@compiled
 def _squared_distances(
-    Z: Array, first: int, P: Array, starts: np.ndarray, spheres: Spheres, b: int, out: Array, room: Array
+    Z: Array, first: int, count: int, columns: Array, starts: np.ndarray, spheres: Spheres, b: int, out: Array
 ) -> None:
-    _products(Z, first, P, spheres.alpha, slice(starts[b], starts[b + 1]), spheres.gammas[b], out, room)
-    centre_norm = spheres.centre_norms[b]
-    for j in range(len(out)):
-        out[j] = max(1 - 2 * out[j] + centre_norm, 0.0)
+    """From Z's `count` rows from `first` on to the centre of ball b. `out` is padded."""
+    gammas, alpha, centre_norms, _ = spheres
+    support, size = np.empty(starts[b + 1] - starts[b], np.int64), 0
+    for i in range(starts[b], starts[b + 1]):
+        support[size] = i
+        size += alpha[i] > 0
+    for j in range(0, count, LANES):
+        products = _products(Z, first + j, columns, alpha, support[:size], gammas[b])
+        store(max(1 - 2 * products + centre_norms[b], 0.0), out, j)
 
 
 @compiled
 def survey(
-    P: Array, columns: Array, starts: np.ndarray, parents: np.ndarray, spheres: Spheres
+    columns: Array, starts: np.ndarray, parents: np.ndarray, spheres: Spheres
 ) -> tuple[Array, Array, Array]:
     """Measure each ball against the rows `P[parents[b, 0]:parents[b, 1]]` of its parent.
 
@@ -113,12 +135,12 @@ def survey(
     for b in range(len(parents)):
         total += parents[b, 1] - parents[b, 0]
     sizes, purities = np.empty(len(parents)), np.empty(len(parents))
-    depths, room = np.empty(total), np.empty(TILE)
+    depths = np.empty(total + LANES)
     for b in range(len(parents)):
         first, last = parents[b, 0], parents[b, 1]
         reach, size, own = spheres.squared_radii[b] * (1 + SURFACE) + 1e-14, 0, 0
         out, used = depths[used : used + last - first], used + last - first
-        _squared_distances(columns, first, P, starts, spheres, b, out, room)
+        _squared_distances(columns, first, last - first, columns, starts, spheres, b, out)
         for j in range(len(out)):
             inside = out[j] <= reach
             size += inside
@@ -176,14 +198,15 @@ def arrange(y: np.ndarray, parent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def distances(Z: Array, P: Array, starts: np.ndarray, spheres: Spheres, balls: np.ndarray) -> Array:
+def distances(Z: Array, columns: Array, starts: np.ndarray, spheres: Spheres, balls: np.ndarray) -> Array:
     """[ball, row]: the distance from each column of Z to the centres of `balls`."""
-    out, room = np.empty((len(balls), Z.shape[1])), np.empty(TILE)
+    count = Z.shape[2] - LANES
+    out, squared = np.empty((len(balls), count)), np.empty(padded(count))
     for place in range(len(balls)):
-        _squared_distances(Z, np.int64(0), P, starts, spheres, balls[place], out[place], room)
+        _squared_distances(Z, np.int64(0), count, columns, starts, spheres, balls[place], squared)
         radius = np.sqrt(spheres.squared_radii[balls[place]])
-        for j in range(Z.shape[1]):
-            found = np.sqrt(out[place, j])
+        for j in range(count):
+            found = np.sqrt(squared[j])
             # A row often lies on several surfaces. That is a tie, which rounding must not decide.
             out[place, j] = radius if abs(found - radius) <= SURFACE * radius + 1e-7 else found
     return out

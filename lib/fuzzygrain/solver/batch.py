@@ -6,10 +6,9 @@ from .._jit import compiled
 from .._stopping import heed
 from .._threads import map_blocks
 from .dual import SINGLE_FIT_ROWS, SLICE, Dual, Solutions, blurred, box
-from .newton import Factor
-from .path import KernelRows, State, walk
-from .smo import Indices
-from .tiles import Array, Columns, pack, repack
+from .path import Memory, memory_sizes, set_up, walk
+from .state import BETA, DIAGONAL, SPARE, P, empty_state, state_of
+from .tiles import Array, Form, Indices, pack, take
 
 BLOCK_VALUES = 4_000_000  # kernel values in the problems of one call, past which Ctrl-C would be kept waiting
 
@@ -21,15 +20,14 @@ def solve_planes(
 
     `beta` is [C, entry] and the rest [problem, C]. Those that are large or hard are left unconverged.
     """
-    count, columns = len(starts) - 1, pack(dual.kernel, dual.X)
-    state = State(np.zeros(len(y)), -y, *box(Cs[0] * s * y), dual.diagonal[rows])
+    count, (tiles, form, _, _) = len(starts) - 1, pack(dual.kernel, dual.X)
+    states = state_of(0, -y, *box(Cs[0] * s * y))
+    states[P, : len(y)], states[DIAGONAL, : len(y)] = y, dual.diagonal[rows]
     betas, reports = np.empty((len(Cs), len(y))), np.full((count, len(Cs), 3), np.inf)
 
     def work(a: int, b: int) -> None:
         heed()
-        _walk_each(
-            dual.X, columns, rows, starts[a : b + 1], state, y, Cs[1:] / Cs[:-1], tol, betas, reports[a:b]
-        )
+        _walk_each(tiles, form, rows, starts[a : b + 1], states, Cs[1:] / Cs[:-1], tol, betas, reports[a:b])
 
     block = int(BLOCK_VALUES / (len(y) / count) ** 2)
     map_blocks(work, count, max(1, min(block, -(-count // 8))))
@@ -39,12 +37,11 @@ def solve_planes(
 
 @compiled
 def _walk_each(
-    X: Array,
-    columns: Columns,
+    tiles: Array,
+    form: Form,
     rows: Indices,
     starts: Indices,
-    state: State,
-    p: Array,
+    states: Array,
     ratios: Array,
     tol: float,
     betas: Array,
@@ -52,40 +49,30 @@ def _walk_each(
 ) -> None:
     memory = memory_for(starts)
     for k in range(len(reports)):
-        own = slice(starts[k], starts[k + 1])
-        n = own.stop - own.start
+        first, n = starts[k], starts[k + 1] - starts[k]
         if n > SINGLE_FIT_ROWS:
             continue
-        part, found = np.empty((n, X.shape[1])), np.empty((len(betas), n))
-        for i, row in enumerate(rows[own]):
-            for j in range(X.shape[1]):
-                part[i, j] = X[row, j]
-        mine = State(state.beta[own], state.g[own], state.lo[own], state.hi[own], state.diagonal[own])
-        kernel_rows, factor = set_up(part, repack(columns, part), mine, memory)
-        if walk(kernel_rows, factor, mine, p[own], ratios, tol, SLICE, found, reports[k]) < len(found):
+        state, found, top = empty_state(n), np.empty((len(betas), n)), 1e-300
+        for i in range(n):
+            top = max(top, states[DIAGONAL, first + i])
+            for field in range(SPARE):
+                state[field, i] = states[field, np.uint64(first + i)]
+        kernel_rows, factor = set_up(take(tiles, rows[first : first + n]), form, n, top, memory)
+        if walk(kernel_rows, factor, state, ratios, tol, SLICE, state[BETA, :n], found, reports[k]) < len(
+            found
+        ):
             return
         for c in range(len(found)):
             for i in range(n):
-                betas[c, own.start + i] = found[c, i]
+                betas[c, np.uint64(first + i)] = found[c, i]
 
 
 @compiled
-def memory_for(starts: Indices) -> Array:
-    """Room for the kernel rows, block and factor of any one problem that is small enough."""
-    n = 0
+def memory_for(starts: Indices) -> Memory:
+    """Room for any one problem that is small enough."""
+    n = np.int64(0)
     for k in range(len(starts) - 1):
         size = starts[k + 1] - starts[k]
         n = max(n, size) if size <= SINGLE_FIT_ROWS else n
-    return np.empty((3, (n + 1) * (n + n // 8 + 32)))
-
-
-@compiled
-def set_up(X: Array, columns: Columns, state: State, memory: Array) -> tuple[KernelRows, Factor]:
-    """No kernel rows and an empty factor, in `memory`."""
-    n, width, top = len(X), columns.offsets.size, 1e-300
-    slot, counts = np.empty(n, np.int64), np.zeros(2, np.int64)
-    for j in range(n):
-        slot[j], top = -1, max(top, state.diagonal[j])
-    K, R = memory[0, : n * width].reshape(n, width), memory[1, : (n + 1) * ((n + 1) | 1)].reshape(n + 1, -1)
-    factor = Factor(R, np.zeros(n + 1), np.zeros(n + 1), np.empty(n + 1, np.int64), counts[1:], top)
-    return KernelRows(X, columns, K, slot, counts[:1], memory[2]), factor
+    sizes = memory_sizes(n, n)
+    return np.empty(sizes[0]), np.empty(sizes[1]), np.empty(sizes[2])

@@ -14,8 +14,8 @@ from scipy.optimize import brentq
 from .._stopping import heed
 from .._threads import quiet_blas
 from .dual import Solutions, box
-from .newton import RIDGE
-from .path import State, measure
+from .factor import RIDGE
+from .state import measure, state_of
 from .tiles import Array
 
 ROUNDS, STEPS = 60, 100  # past these, the gap tells the caller
@@ -38,12 +38,12 @@ def solve_primal(X: Array, y: Array, s: Array, Cs: Array, tol: float) -> tuple[S
             for _ in range(ROUNDS):
                 heed()
                 shares, settled = _minimise(Z, bounds, theta, shares, stiffness, tol)
-                state = State(y * bounds * shares, y * (theta @ Z - 1) - theta[-1], lo, hi, bounds)
-                least, greatest, _ = measure(state, 0.0)
+                beta, g = y * bounds * shares, y * (theta @ Z - 1) - theta[-1]
+                least, greatest, _ = measure(state_of(beta, g, lo, hi), len(y), 0.0)
                 if converged := settled and greatest - least <= tol:
                     break
                 stiffness = min(stiffness * GROWTH, STIFFEST)
-            rows.append((state.beta, least, greatest, converged, theta[:-1].copy()))
+            rows.append((beta, least, greatest, converged, theta[:-1].copy()))
     *found, normals = map(np.array, zip(*rows, strict=True))
     return Solutions(*found), normals
 

@@ -13,8 +13,9 @@ from .. import qp
 from ..qp.kernels import Kernel
 from .dual import MEMORY_ROWS, Dual, Scratch, Solutions, box
 from .linear import solve_primal
-from .path import EPS
-from .tiles import Array, Expansion, kernel_sums, plain
+from .state import EPS
+from .sums import Linear, kernel_sums
+from .tiles import Array, plain
 
 BACKENDS = ("auto", "cvxpy")
 QUICK_COLUMNS, MOST_COLUMNS = 150, 2_000  # up to which w is quicker to find than β, and affordable
@@ -33,7 +34,7 @@ class Plane:
 
     def decision(self, X: ArrayLike) -> Array:
         if self.normal is not None:
-            return Expansion.of_normals(self.normal)(X) + self.intercept
+            return Linear(self.normal)(X) + self.intercept
         return kernel_sums(self.kernel, X, self.vectors, self.coef) + self.intercept
 
 
@@ -75,8 +76,8 @@ class Planes:
             if self.linear and self._suits_primal(Cs[-1] * s.sum()):
                 found, normals = solve_primal(X, y, s, Cs, self.tol)
             else:
-                state = self.dual.start(np.zeros(len(y)), y, *box(Cs[0] * s * y))
-                found = self.dual.solve(state, y, self.tol, Cs[1:] / Cs[:-1])
+                state = self.dual.start(y, *box(Cs[0] * s * y))
+                found = self.dual.solve(state, self.tol, Cs[1:] / Cs[:-1])
             warn_unless_converged(found)
             coef, intercepts = found.beta, found.intercepts
         if not self.linear:

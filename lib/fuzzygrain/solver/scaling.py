@@ -6,9 +6,22 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._jit import REORDER, compiled
 from ..qp.kernels import Kernel
 
 Array = NDArray[np.float64]
+
+
+@compiled(fastmath=REORDER - {"nnan"})
+def variance(values: Array) -> float:
+    """Exactly 0 if the values are equal."""
+    total, squares, varies = 0.0, 0.0, False
+    for i in range(len(values)):
+        total, varies = total + values[i], varies | (values[i] != values[0])
+    mean = total / len(values)
+    for i in range(len(values)):
+        squares += (values[i] - mean) ** 2
+    return squares / len(values) if varies else 0.0
 
 
 @dataclass(frozen=True, eq=False)

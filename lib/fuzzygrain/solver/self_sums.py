@@ -2,53 +2,45 @@
 
 import numpy as np
 
-from .._jit import REORDER, compiled
+from .._jit import compiled
 from .._threads import map_blocks
 from ..qp.kernels import Kernel
-from .tiles import Array, Columns, fill_tile, kernel_sums, load_row, pack, plain
+from ..spatial.vectors import LANES, aligned, load, store
+from .sums import add_dots, kernel_sums
+from .tiles import BAND, Array, Form, fill, pack
 
 
 def self_sums(kernel: Kernel, X: Array, coef: Array) -> Array:
     """`kernel(X) @ coef`, without holding the matrix. `coef` has two columns."""
     if kernel.name == "linear":
         return kernel_sums(kernel, X, X, coef)
-    X = plain(X)
-    columns = pack(kernel, X)
-    weights = np.zeros((2, columns.offsets.size))
+    tiles, form, _, _ = pack(kernel, X)
+    weights = np.zeros((2, len(tiles) * LANES))
     weights[:, : len(X)] = coef.T
-    shares = 1 if len(X) < 1500 else min(8, len(columns.tiles))
+    shares = 1 if len(X) < 1500 else min(8, len(tiles) // BAND)
 
     def work(share: int, _: int) -> Array:
-        out = np.zeros_like(weights)
-        _upper_triangle(X, columns, weights, share, shares, out)
-        return out
+        by_row, by_column = np.zeros(weights.T.shape), np.zeros(weights.shape)
+        _upper_triangle(tiles, form, weights, share, shares, by_row, by_column)
+        return by_row + by_column.T
 
-    return np.sum(map_blocks(work, shares, 1), axis=0)[:, : len(X)].T
+    return np.sum(map_blocks(work, shares, 1), axis=0)[: len(X)]
 
 
-@compiled(fastmath=REORDER)
-def _upper_triangle(X: Array, columns: Columns, weights: Array, share: int, shares: int, out: Array) -> None:
-    """Every `shares`-th band of rows. A tile right of the diagonal adds to its rows and to its columns."""
-    count, features, width = columns.tiles.shape
-    rows, values = np.zeros((width, features + 1)), np.empty(4 * width)
-    for band in range(share, count, shares):
-        start = band * width
-        size = min(width, len(X) - start)
-        for r in range(size):
-            load_row(X, start + r, columns, rows, r)
-        for t in range(band, count):
-            w0, w1 = weights[0, t * width :], weights[1, t * width :]
-            out0, out1 = out[0, t * width :], out[1, t * width :]
-            for first in range(0, size, 4):
-                fill_tile(rows, first, columns, t, values)
-                for r in range(min(4, size - first)):
-                    i, row = start + first + r, values[r * width :]
-                    a0, a1 = (weights[0, i], weights[1, i]) if t > band else (0.0, 0.0)
-                    s0 = s1 = 0.0
-                    for j in range(width):
-                        s0, s1 = s0 + w0[j] * row[j], s1 + w1[j] * row[j]
-                    for j in range(width):
-                        out0[j] += a0 * row[j]
-                        out1[j] += a1 * row[j]
-                    out[0, i] += s0
-                    out[1, i] += s1
+@compiled(fastmath={"contract"})
+def _upper_triangle(
+    tiles: Array, form: Form, weights: Array, share: int, shares: int, by_row: Array, by_column: Array
+) -> None:
+    """Every `shares`-th band of rows. Values right of the diagonal add to their rows and to their columns."""
+    values, zero = aligned(4 * BAND * LANES).reshape(4, -1), np.int64(0)
+    for band in range(share * BAND, len(tiles), shares * BAND):
+        for t in range(band, len(tiles), BAND):
+            stop, first = min(t + BAND, len(tiles)), t * LANES
+            for i in range(band * LANES, min(band + BAND, len(tiles)) * LANES, 4):
+                fill(form, tiles, i, tiles, t, stop, values, zero, zero)
+                add_dots(values, stop * LANES - first, weights, first, by_row, i)
+                for c in range(len(weights) if t > band else 0):
+                    p, q, r, s = weights[c, i], weights[c, i + 1], weights[c, i + 2], weights[c, i + 3]
+                    for j in range(0, stop * LANES - first, LANES):
+                        sums = load(by_column, c, first + j) + p * load(values, 0, j) + q * load(values, 1, j)
+                        store(sums + r * load(values, 2, j) + s * load(values, 3, j), by_column, c, first + j)

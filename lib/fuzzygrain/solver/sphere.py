@@ -10,9 +10,10 @@ from .. import qp
 from .._jit import compiled
 from ..qp.kernels import Kernel
 from .dual import Dual
-from .path import State, measure
 from .plane import check_backend, origin_for, warn_unless_converged
-from .tiles import Array, Expansion, plain
+from .state import BETA, HI, G, P, measure
+from .sums import Expansion, Linear, expansion
+from .tiles import Array, plain
 
 SURFACE = 1e-11  # a row this near the surface, as a share of the largest k(x, x), is inside
 
@@ -31,8 +32,8 @@ class Sphere:
     origin: Array
 
     @cached_property
-    def _products(self) -> Expansion:
-        return Expansion(self.kernel, self.vectors - self.origin, self.alpha)
+    def _products(self) -> Expansion | Linear:
+        return expansion(self.kernel, self.vectors - self.origin, self.alpha)
 
     def squared_distances(self, X: ArrayLike) -> Array:
         """‖φ(x) − centre‖² for each row."""
@@ -64,28 +65,28 @@ def fit_sphere(
         answer = qp.svdd_dual(kernel(dual.X), bounds)
         alpha = np.zeros(n)
         alpha[answer.support] = answer.alpha[answer.support] / answer.alpha[answer.support].sum()
-        state = dual.start(alpha, p, np.zeros(n), bounds)
+        state = dual.start(p, 0, bounds, alpha)
         # Interior points stop short of their bounds.
-        state.hi[:] = np.where(alpha >= bounds * (1 - 1e-6), alpha, bounds)
+        state[HI, :n] = np.where(alpha >= bounds * (1 - 1e-6), alpha, bounds)
     else:
-        state = dual.start(_far_rows_first(X, bounds), p, np.zeros(n), bounds)
-        warn_unless_converged(dual.solve(state, p, tol * np.ptp(state.g)))
-    centre_norm, squared_radius = centre_and_radius(state, p, dual.top)
-    support = np.flatnonzero(state.beta)
+        state = dual.start(p, 0, bounds, _far_rows_first(X, bounds))
+        warn_unless_converged(dual.solve(state, tol * np.ptp(state[G, :n])))
+    centre_norm, squared_radius = centre_and_radius(state, n, dual.top)
+    support = np.flatnonzero(state[BETA])
     limit = squared_radius + SURFACE * dual.top
     return Sphere(
-        kernel, support, state.beta[support], X[support], squared_radius**0.5, limit, centre_norm, origin
+        kernel, support, state[BETA, support], X[support], squared_radius**0.5, limit, centre_norm, origin
     )
 
 
 @compiled
-def centre_and_radius(state: State, p: Array, top: float) -> tuple[float, float]:
+def centre_and_radius(state: Array, n: int, top: float) -> tuple[float, float]:
     """‖centre‖² and radius² of a solved dual. Where several radii are optimal, this is the largest."""
     centre_norm = 0.0
-    for j in range(len(p)):
-        centre_norm += state.beta[j] * (state.g[j] + p[j])
+    for j in range(n):
+        centre_norm += state[BETA, j] * (state[G, j] + state[P, j])
     # A row's squared distance is ‖centre‖² − 2g, and every row below its bound is inside.
-    least, greatest, _ = measure(state, top)
+    least, greatest, _ = measure(state, n, top)
     return centre_norm, max(centre_norm - 2 * min(least, greatest), 0.0)
 
 

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor, NearestNeighbors
 
+from ..estimators._legs import Leg, Outputs, sweep_split
+from ..estimators._search import Search, Shared
 from ..estimators._training import Training
-from ..estimators.fuzzy_svc_cv import CS, GAMMA_FACTORS, FuzzySVCCV, _Search
+from ..estimators.fuzzy_svc_cv import CS, GAMMA_FACTORS, FuzzySVCCV
 from ..estimators.granular_svdd import GranularSVDD
 from ..estimators.rarity_ensemble import RarityEnsemble
 from ..estimators.smaod import SMAOD
@@ -44,11 +46,15 @@ class SmoteSearch(FuzzySVCCV):
         self.best_estimator_.fit(*_oversampled(np.asarray(X, dtype=float), np.asarray(y)))
         return self
 
-    def _scores(self, search: _Search, *plan: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _scores(self, search: Search, *plan: Any) -> tuple[np.ndarray, np.ndarray]:
         return super()._scores(_OversampledSearch(**vars(search)), *plan)
 
 
-class _OversampledSearch(_Search):
+class _OversampledSearch(Search):
+    def outputs(self, shared: Shared, legs: list[Leg]) -> list[Outputs]:
+        """The new rows are in no shared table."""
+        return [sweep_split(self._training(train), self.X[test], legs) for train, test in shared.splits]
+
     def _training(self, rows: NDArray[np.intp]) -> Training:
         return Training(*_oversampled(self.X[rows], self.y[rows]), None, self.kernels)
 

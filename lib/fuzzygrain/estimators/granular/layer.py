@@ -12,6 +12,7 @@ from ...solver.balls import (
     pass_down,
     spreads,
     survey,
+    to_columns,
 )
 from ...solver.dual import SINGLE_FIT_ROWS
 
@@ -37,11 +38,12 @@ class Layer:
         P, classes = X.take(self.attributes, axis=1).take(rows, axis=0), y[rows]
         self.starts, self._parents = arrange(classes, parent)
         self.labels = classes[self.starts[:-1]]
-        columns = np.ascontiguousarray(P.T)
+        columns = to_columns(X, rows, self.attributes)
         spheres = _solve(P, columns, self.starts, _gammas(P, self.starts, bandwidth), C, solver)
-        self.sizes, self.purities, self._depths = survey(P, columns, self.starts, self._parents, spheres)
+        self.sizes, self.purities, self._depths = survey(columns, self.starts, self._parents, spheres)
         support = spheres.alpha.nonzero()[0]
-        self.support, self._vectors = rows[support], P.take(support, axis=0)
+        self.support = rows[support]
+        self._vectors = to_columns(X, self.support, self.attributes)
         self.ends, self.spheres = (
             support.searchsorted(self.starts),
             spheres._replace(alpha=spheres.alpha[support]),
@@ -57,7 +59,7 @@ class Layer:
 
     def distances(self, Z: np.ndarray, balls: np.ndarray) -> np.ndarray:
         """[ball, row]: distances to the centres of `balls`. Z is scaled, and has every attribute."""
-        columns = np.ascontiguousarray(Z.T[self.attributes])
+        columns = to_columns(Z, np.arange(len(Z)), self.attributes)
         return distances(columns, self._vectors, self.ends, self.spheres, balls)
 
 

@@ -1,0 +1,95 @@
+"""Sums of kernel values times coefficients, without holding the kernel matrix."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._jit import compiled
+from .._threads import map_blocks
+from ..qp.kernels import Kernel
+from ..spatial.vectors import LANES, aligned, load, spread, total
+from .tiles import BAND, Array, Packed, fill, pack, plain, to_tiles
+
+_THREAD_WORK = 40_000_000  # multiplications worth handing to a thread
+
+
+def kernel_sums(kernel: Kernel, A: ArrayLike, B: ArrayLike, coef: ArrayLike) -> Array:
+    """`kernel(A, B) @ coef`. `coef` may have further axes."""
+    return expansion(kernel, plain(B), np.asarray(coef, dtype=float))(A)
+
+
+def expansion(kernel: Kernel, vectors: Array, coef: Array) -> "Linear | Expansion":
+    """The function x ↦ Σ coefᵢ k(x, vectorᵢ), laid out once for many calls."""
+    if kernel.name == "linear" or not len(coef):
+        return Linear(np.einsum("i...,ik->...k", coef, vectors))
+    return Expansion(kernel, vectors, coef)
+
+
+class Linear:
+    """The functions x ↦ w·x, with each w along the last axis of `normals`."""
+
+    def __init__(self, normals: Array) -> None:
+        self.shape, self.normals = normals.shape[:-1], normals.reshape(-1, normals.shape[-1])
+
+    def __call__(self, X: ArrayLike) -> Array:
+        X = _rows(X, self.normals.shape[1])
+        # Not BLAS, whose rounding depends on the batch.
+        return np.einsum("ij,kj->ik", X, self.normals).reshape(len(X), *self.shape)
+
+
+class Expansion:
+    """See `expansion`."""
+
+    def __init__(self, kernel: Kernel, vectors: Array, coef: Array) -> None:
+        self.shape, self.packed = coef.shape[1:], pack(kernel, vectors)
+        self.coef = np.zeros((math.prod(self.shape), len(self.packed.tiles) * LANES))
+        self.coef[:, : len(coef)] = coef.reshape(len(coef), -1).T
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle may have been mapped read-only, and the loops are not compiled for that."""
+        packed = Packed._make(plain(v) if isinstance(v, np.ndarray) else v for v in state["packed"])
+        vars(self).update(state, coef=plain(state["coef"]), packed=packed)
+
+    def __call__(self, X: ArrayLike) -> Array:
+        X, packed, coef = _rows(X, len(self.packed.origin)), self.packed, self.coef
+        out = np.zeros((len(X), len(coef)))
+        block = max(_THREAD_WORK // (coef.shape[1] * (X.shape[1] + 16 + len(coef))) // 64, 1) * 64
+        map_blocks(lambda start, stop: _add_sums(X[start:stop], packed, coef, out[start:stop]), len(X), block)
+        return out.reshape(len(X), *self.shape)
+
+
+def _rows(X: ArrayLike, width: int) -> Array:
+    X = plain(X)
+    if X.ndim != 2 or X.shape[1] != width:
+        raise ValueError(f"Expected rows of {width} values; got shape {X.shape}.")
+    return X
+
+
+@compiled(fastmath={"contract"}, forceinline=True)
+def add_dots(values: Array, width: int, coef: Array, column: int, out: Array, row: int) -> None:
+    """out[row + r, c] += values[r, :width] @ coef[c, column:], for the four r as far as `out` goes."""
+    for k in range(len(coef)):
+        a = b = c = d = spread(0.0)
+        for j in range(0, width, LANES):
+            weights = load(coef, k, column + j)
+            a, b = a + weights * load(values, 0, j), b + weights * load(values, 1, j)
+            c, d = c + weights * load(values, 2, j), d + weights * load(values, 3, j)
+        sums = total(a), total(b), total(c), total(d)
+        for r in range(min(4, len(out) - row)):
+            out[row + r, k] += sums[r]
+
+
+@compiled
+def _add_sums(X: Array, packed: Packed, coef: Array, out: Array) -> None:
+    """out[i, c] += Σⱼ coef[c, j]·k(X[i], packed row j). `coef` is padded as the tiles are."""
+    tiles, form, origin, stretch = packed
+    values, zero = aligned(4 * BAND * LANES).reshape(4, -1), np.int64(0)
+    for start in range(0, len(X), 64):
+        rows = to_tiles(X[start : start + 64], origin, stretch, form)
+        for t in range(0, len(tiles), BAND):
+            stop = min(t + BAND, len(tiles))
+            for i in range(0, min(64, len(X) - start), 4):
+                fill(form, rows, i, tiles, t, stop, values, zero, zero)
+                add_dots(values, (stop - t) * LANES, coef, t * LANES, out, start + i)
