@@ -39,8 +39,10 @@ def _pool(process: int, threads: int) -> ThreadPoolExecutor:
 
 def map_blocks(work: Callable[[int, int], T], n: int, block: int) -> list[T]:
     """`work(start, stop)` over `range(n)`, in order. The blocks do not depend on the thread count."""
+    if 0 < n <= block:
+        return [work(0, n)]
     spans = [(start, min(start + block, n)) for start in range(0, n, block)]
-    if len(spans) < 2 or thread_count() == 1:
+    if thread_count() == 1:
         return [work(*span) for span in spans]
     pool = _pool(os.getpid(), thread_count())
     tasks: list[Future[T]] = []

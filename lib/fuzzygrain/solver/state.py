@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._jit import compiled
-from ..spatial.bits import popcount
+from ..spatial.bits import lowest_bit, popcount
 from ..spatial.vectors import (
     LANES,
     aligned,
@@ -165,6 +165,6 @@ def choose_block(state: Array, n: int, extra: int, with_free: bool, out: Indices
     for k in range(len(taken)):
         word = taken[k]
         while word:
-            out[size] = k * LANES + popcount((word & -word) - 1)
+            out[size] = k * LANES + lowest_bit(word)
             size, word = size + 1, word & word - 1
     return size

@@ -12,7 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._jit import compiled
 from ..qp.kernels import Kernel
-from ..spatial.vectors import LANES, ROOMY, Vector, aligned, load, padded, power_of_two, spread, store
+from ..spatial.vectors import (
+    LANES,
+    ROOMY,
+    Vector,
+    aligned,
+    load,
+    padded,
+    power_of_two,
+    spread,
+    squared_gaps,
+    store,
+)
 from .scaling import ScaledKernel
 
 Array = NDArray[np.float64]
@@ -125,16 +136,6 @@ def products(A: Array, s: int, i: int, B: Array, t: int, j: int, depth: int) -> 
         values = load(B, t, k, j)
         c, d = c + A[own, k, r] * values, d + A[own, k, u] * values
     return a, b, c, d
-
-
-@compiled(fastmath={"contract"}, forceinline=True)
-def squared_gaps(A: Array, s: int, i: int, B: Array, t: int, j: int, depth: int) -> Vector:
-    """‖A[s, :depth, i] − B[t, :depth, j : j + LANES]‖², from the differences, so that nothing cancels."""
-    sums = spread(0.0)
-    for k in range(depth):
-        gaps = load(B, t, k, j) - A[np.uint64(s), k, np.uint64(i)]
-        sums += gaps * gaps
-    return sums
 
 
 @compiled(forceinline=True)

@@ -8,6 +8,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from .._jit import compiled
+
 WORDS = 16  # in one set of `keep_between`
 _intrinsic: Any = intrinsic  # its type hints count the typing context as an argument of each call
 
@@ -23,6 +25,12 @@ def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
 def popcount(typing: Any, word: Any) -> Any:
     """The number of bits set in a 64-bit word. For compiled code only."""
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@compiled(forceinline=True)
+def lowest_bit(word: int) -> int:
+    """The place of the lowest bit that is set."""
+    return popcount((word & -word) - 1)
 
 
 @_intrinsic

@@ -189,6 +189,16 @@ def power_of_two(x: Vector) -> Vector:
     return value * _as_exponent(whole)
 
 
+@compiled(fastmath={"contract"}, forceinline=True)
+def squared_gaps(A: np.ndarray, s: int, i: int, B: np.ndarray, t: int, j: int, depth: int) -> Vector:
+    """‖A[s, :depth, i] − B[t, :depth, j : j + LANES]‖², from the differences, so that nothing cancels."""
+    sums = spread(0.0)
+    for k in range(depth):
+        gaps = load(B, t, k, j) - A[np.uint64(s), k, np.uint64(i)]
+        sums += gaps * gaps
+    return sums
+
+
 @compiled(forceinline=True)
 def padded(n: int) -> int:
     """n rounded up to whole vectors."""

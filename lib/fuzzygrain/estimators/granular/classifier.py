@@ -97,11 +97,11 @@ class BallClassifier(ClassifierMixin, BaseEstimator):
             attributes=tuple(table.names[a] for a in layer.attributes),
             size=int(layer.sizes[b]),
             purity=float(layer.purities[b]),
-            radius=float(layer.radii[b]),
+            radius=float(layer.radii(b)),
             final=bool(step.final[b]),
-            gamma=float(layer.spheres.gammas[b]),
-            support=table.sorting[layer.support[own]],
-            alpha=layer.spheres.alpha[own],
+            gamma=float(layer.gammas[b]),
+            support=table.sorting[layer.rows[layer.support[own]]],
+            alpha=layer.alpha[own],
             _home=(table, step, b),
         )
 

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ..._threads import map_blocks
-from ...solver.balls import least_by_class
+from ...solver.balls import lower_to_least
 from ...spatial.votes import votes
 from .growth import KEPT_VALUES, ScaledTable, Step
 from .settings import Settings
@@ -28,7 +28,8 @@ class Decision:
             return self._descend(steps, settings.n_neighbors)[0]
         least = np.full((len(self.Z), len(self.table.classes)), np.inf)
         for step in steps:
-            np.minimum(least, self._least(step, settings.nearest), out=least)
+            if len(step.finished):
+                np.minimum(least, self._least(step, settings.nearest), out=least)
         return -least
 
     def explained(self, steps: list[Step], settings: Settings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -39,7 +40,7 @@ class Decision:
         winner, best = scores.argmax(axis=1), -scores.max(axis=1)
         depth, ball = np.full(len(best), -1), np.full(len(best), -1)
         for number, step in enumerate(steps):
-            for b in step.final.nonzero()[0]:
+            for b in step.finished:
                 rows = ((depth < 0) & (winner == step.layer.labels[b])).nonzero()[0]
                 measure = _measure(step, self.Z[rows], np.array([b]), settings.nearest)[0]
                 rows = rows[measure <= best[rows]]
@@ -52,7 +53,7 @@ class Decision:
         depth, ball = np.full(len(scores), -1), np.full(len(scores), -1)
         for number, step in enumerate(steps):
             waiting, layer = (depth < 0).nonzero()[0], step.layer
-            if not (len(waiting) and step.final.any()):
+            if not (len(waiting) and len(step.finished)):
                 continue
             members = self.table.X[np.ix_(layer.rows, layer.attributes)]
             shares, nearest = votes(
@@ -65,22 +66,20 @@ class Decision:
         return scores, depth, ball
 
 
-def _least_by_class(Z: np.ndarray, classes: int, step: Step, nearest: str) -> np.ndarray | float:
-    balls = step.final.nonzero()[0]
-    if not len(balls):
-        return np.inf
-    labels = step.layer.labels[balls]
-    blocks = map_blocks(
-        lambda a, b: least_by_class(_measure(step, Z[a:b], balls, nearest), labels, classes),
+def _least_by_class(Z: np.ndarray, classes: int, step: Step, nearest: str) -> np.ndarray:
+    balls = step.finished
+    labels, least = step.layer.labels[balls], np.full((len(Z), classes), np.inf)
+    map_blocks(
+        lambda a, b: lower_to_least(_measure(step, Z[a:b], balls, nearest), labels, least[a:b]),
         len(Z),
         1 + BLOCK_VALUES // len(step.layer.support),
     )
-    return np.concatenate(blocks)
+    return least
 
 
 def _measure(step: Step, Z: np.ndarray, balls: np.ndarray, nearest: str) -> np.ndarray:
     distances = step.layer.distances(Z, balls)
     if nearest == "centre":
         return distances
-    radii = step.layer.radii[balls, None]
+    radii = step.layer.radii(balls)[:, None]
     return distances - radii if nearest == "surface" else distances / np.maximum(radii, SMALLEST_RADIUS)

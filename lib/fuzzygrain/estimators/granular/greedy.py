@@ -26,7 +26,7 @@ class GreedyOrders:
     def order(self, delta: float) -> Iterator[int]:
         """Column numbers, best first."""
         chosen: tuple[int, ...] = ()
-        for _ in range(self._table.rows.shape[1]):
+        for _ in range(self._table.width):
             if (chosen, delta) not in self._next:
                 self._search(chosen)
             chosen += (self._next[chosen, delta],)
@@ -35,11 +35,13 @@ class GreedyOrders:
     def _search(self, chosen: tuple[int, ...]) -> None:
         radii, met = self._arrivals.pop(chosen)
         reaches = self._reaches[radii]
-        left = [a for a in range(self._table.rows.shape[1]) if a not in chosen]
-        nearest = self._table.nearest(chosen, left, reaches[0], reaches[-1], met)
-        scores = information(accuracies(nearest, self._table.starts, reaches)).sum(axis=1)
+        nearest = self._table.nearest(chosen, reaches[0], reaches[-1], met)
+        scores = information(accuracies(nearest, self._table.starts, reaches)).sum(axis=1)[
+            :, : self._table.width
+        ]
+        scores[:, list(chosen)] = np.inf
         best = scores.round(10).argmin(axis=1)
-        for place in set(best.tolist()):
-            led = radii[best == place]
-            self._arrivals[*chosen, left[place]] = led, nearest[:, :, place] <= self._reaches[led[-1]]
-            self._next.update({(chosen, delta): left[place] for delta in self._deltas[led].tolist()})
+        for attribute in set(best.tolist()):
+            led = radii[best == attribute]
+            self._arrivals[*chosen, attribute] = led, nearest[:, :, attribute] <= self._reaches[led[-1]]
+            self._next.update({(chosen, delta): attribute for delta in self._deltas[led].tolist()})

@@ -1,7 +1,6 @@
 """Growing layers of balls on one table. Models that begin alike share their first layers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -17,12 +16,11 @@ KEPT_VALUES = 20_000_000  # how many numbers the shared layers may hold
 LITERAL_ROWS = 2_000_000  # rows in one layer of the literal refinement, counting repeats
 
 
-@dataclass(frozen=True, eq=False)
 class Step:
-    """A layer, and which of its balls are final."""
+    """A layer, and which of its balls are final: as a mask, and by their numbers."""
 
-    layer: Layer
-    final: np.ndarray
+    def __init__(self, layer: Layer, final: np.ndarray) -> None:
+        self.layer, self.final, self.finished = layer, final, final.nonzero()[0]
 
 
 class ScaledTable:
@@ -81,12 +79,12 @@ class Growth:
         for attribute in order:
             attributes += (attribute,)
             key = (attributes, depth, settings.solver, form)
-            if key not in self._steps:
+            if (step := self._steps.get(key)) is None:
                 layer = self.layer(attributes, steps, settings)
                 purity = settings.purity - 1e-12 if len(attributes) < depth else 0
-                self._steps[key] = Step(layer, layer.purities >= purity)
-            steps.append(self._steps[key])
-            if steps[-1].final.all():
+                step = self._steps[key] = Step(layer, layer.purities >= purity)
+            steps.append(step)
+            if len(step.finished) == len(step.final):
                 break
         return steps
 
