@@ -123,10 +123,10 @@ def test_attributes_tried_side_by_side_get_the_formula(digits, chosen):
     X, y = random.normal(size=(45, 75)).round(digits), np.arange(45) % 3
     left = np.setdiff1d(np.arange(75), chosen)
     shares = Voters(X, y, 6).left_out(np.array([0, 31]), np.array(chosen, dtype=np.intp), left)
-    for i, found in zip([0, 31], shares, strict=True):
+    for i in 0, 31:
         on = [X[:, [*chosen, a]] for a in left]
         expected = [literal_vote(np.delete(Z, i, 0), np.delete(y, i), Z[i], 6) for Z in on]
-        np.testing.assert_allclose(found, expected, atol=1e-7)
+        np.testing.assert_allclose(shares[:, y[i]], expected, atol=1e-7)
 
 
 def test_a_tall_table_votes_alike_on_many_queries_and_on_few():

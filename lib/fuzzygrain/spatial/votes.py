@@ -5,15 +5,16 @@ all that tie for the last place. Each votes for its class with the weight exp(-4
 a class's share of the vote says how far the row belongs to it.
 """
 
+import math
+
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from .._jit import REORDER, compiled
 from .._threads import map_blocks
-from .bits import aligned
-from .lanes import LANES, exp_near_zero, sift
 from .nearest import TIE, Shortlist, at_most, select, upper_bound
+from .vectors import LANES, aligned, bits, load, padded, power_of_two, spread, store, where
 
 SHARPNESS = 4.0
 TREE_FROM = 400  # queries, and rows for each of the 2^m orthants, from which a k-d tree repays its cost
@@ -38,19 +39,16 @@ class Voters:
         return _vote(self.columns, self.y, self.classes, self.k, queries, selves, chosen, left, room)
 
     def left_out(self, rows: np.ndarray, chosen: np.ndarray, left: np.ndarray) -> np.ndarray:
-        """Shares [row, a, class] for some of the voters themselves, each left out of its own vote."""
-        n, classes = len(self.y), self.classes
-        if len(left) < LANES // 2 or n > SIDE_BY_SIDE * self.k:
-            return self.on(np.ascontiguousarray(self.columns.take(rows, axis=1).T), rows, chosen, left)[0]
+        """[a, class, other class]: the vote that a class's `rows` give, each left out of its own."""
+        if len(left) < LANES or len(self.y) > SIDE_BY_SIDE * self.k:
+            shares = self.on(np.ascontiguousarray(self.columns.take(rows, axis=1).T), rows, chosen, left)[0]
+            return np.tensordot(np.eye(self.classes)[self.y[rows]], shares, (0, 0)).swapaxes(0, 1)
         base = self.columns[chosen].T
         so_far = cdist(base[rows], base, "sqeuclidean")
         so_far[np.arange(len(rows)), rows] = np.inf
-        tiles = np.resize(left, (-(-len(left) // LANES), LANES))
-        weights = np.zeros((len(rows), classes, tiles.size))
-        room = tuple(aligned((count, LANES), np.float64) for count in (n, n, self.k, 2, classes))
-        _weigh_side_by_side(self.columns, self.y, rows, so_far, so_far.argsort(), tiles, room, weights)
-        weights /= weights.sum(axis=1, keepdims=True)
-        return weights[..., : len(left)].swapaxes(1, 2)
+        order, totals = so_far.argsort(), np.zeros((self.classes, self.classes, padded(len(left))))
+        _vote_side_by_side(self.columns, self.y, self.k, rows, so_far, order, left, totals)
+        return totals[..., : len(left)].transpose(2, 0, 1)
 
 
 def votes(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -78,11 +76,6 @@ def _within_reach(tree: KDTree, queries: np.ndarray, k: int) -> np.ndarray | Non
     """Rows that include every query's voters, or None if too many tie for some query's last place."""
     distances, rows = tree.query(queries, k + 4)
     return np.unique(rows) if (distances[:, -1] > distances[:, k - 1] * (1 + 2 * TIE)).all() else None
-
-
-@compiled(fastmath=REORDER, inline="always")
-def _log_weight(squared: float, reach: float) -> float:
-    return -SHARPNESS * squared / reach if reach > 0 else 0.0
 
 
 @compiled(fastmath=REORDER)
@@ -120,7 +113,7 @@ def _vote(
             share, total = shares[i, place], 0.0
             for f in range(count):
                 if squared[found[f]] <= reach:
-                    weight = np.exp(_log_weight(squared[found[f]], reach))
+                    weight = np.exp(-SHARPNESS * squared[found[f]] / reach) if reach > 0 else 1.0
                     share[y[found[f]]] += weight
                     total += weight
             winner, least = 0, np.inf
@@ -133,57 +126,77 @@ def _vote(
     return shares, nearest
 
 
-@compiled(fastmath=REORDER)
-def _weigh_side_by_side(
+@compiled(fastmath={"contract"})
+def _vote_side_by_side(
     columns: np.ndarray,
     y: np.ndarray,
+    k: int,
     rows: np.ndarray,
     so_far: np.ndarray,
     order: np.ndarray,
-    tiles: np.ndarray,
-    room: tuple[np.ndarray, ...],
-    weights: np.ndarray,
+    left: np.ndarray,
+    totals: np.ndarray,
 ) -> None:
-    """Write the weights [row, class, a], times a constant, with one attribute of a tile in each lane.
-
-    A further attribute only adds distance, so voters come in `order` of their distance `so_far`, until
-    one is already out of reach in every lane.
-    """
-    values, squared, least, scale, sums = room
-    n, k, lanes = len(y), len(least), tiles.shape[1]
-    for t in range(len(tiles)):
-        for a in range(lanes):
+    """Add each row's shares to totals[its class, class, a], with one attribute of `left` in each lane."""
+    n, classes = len(y), len(totals)
+    room = aligned((2 * n + k + classes + 4) * LANES).reshape(-1, LANES)
+    values, squared, least, sums = room[:n], room[n : 2 * n + 4], room[2 * n + 4 : -classes], room[-classes:]
+    for first in range(0, len(left), LANES):
+        for a in range(LANES):
+            column = np.uint64(left[min(first + a, len(left) - 1)])
             for j in range(n):
-                values[j, a] = columns[tiles[t, a], j]
-        for i in range(len(rows)):
-            for r in range(k):
-                for a in range(lanes):
-                    least[r, a] = np.inf
-            heard, own = 0, rows[i]
-            while heard < n - 1:
-                j = order[i, heard]
-                start, within = so_far[i, j], 0
-                if heard % 4 == 0:
-                    for a in range(lanes):
-                        within += start <= least[k - 1, a] * (1 + TIE)
-                    if not within:
-                        break
-                for a in range(lanes):
-                    squared[heard, a] = start + (values[j, a] - values[own, a]) ** 2
-                sift(least.ctypes, min(k, heard + 1), squared.ctypes, heard)
-                heard += 1
-            for a in range(lanes):
-                scale[0, a] = least[k - 1, a] * (1 + TIE)
-                scale[1, a] = _log_weight(1.0, max(scale[0, a], 1e-300))
-            for c in range(len(sums)):
-                for a in range(lanes):
-                    sums[c, a] = 0.0
+                values[j, a] = columns[column, j]
+        for i, own in enumerate(rows):
+            heard = _hear(values, own, so_far, order, i, squared, least)
+            reach, whole = load(least, k - 1, 0) * (1 + TIE), spread(0.0)
+            rate = -SHARPNESS / math.log(2) / max(reach, 1e-300)
+            for c in range(classes):
+                store(0.0, sums, c, 0)
             for h in range(heard):
-                c = y[order[i, h]]
-                for a in range(lanes):
-                    reach, slope = scale[0, a], scale[1, a]
-                    weight = exp_near_zero(slope * min(squared[h, a], reach) + SHARPNESS / 2)
-                    sums[c, a] += weight if squared[h, a] <= reach else 0.0
-            for c in range(len(sums)):
-                for a in range(lanes):
-                    weights[i, c, np.uint64(t * lanes + a)] = sums[c, a]
+                distance, c = load(squared, h, 0), y[np.uint64(order[i, h])]
+                weight = where(distance > reach, 0.0, power_of_two(rate * distance))
+                store(load(sums, c, 0) + weight, sums, c, 0)
+                whole += weight
+            for c in range(classes):
+                store(load(totals, y[own], c, first) + load(sums, c, 0) / whole, totals, y[own], c, first)
+
+
+@compiled(fastmath={"contract"}, forceinline=True)
+def _hear(
+    values: np.ndarray,
+    own: int,
+    so_far: np.ndarray,
+    order: np.ndarray,
+    i: int,
+    squared: np.ndarray,
+    least: np.ndarray,
+) -> int:
+    """Write the voters' `squared` distances and keep the `least` in order, four at a time. Counts the voters.
+
+    A further attribute only adds distance. So they come in `order` of their distance `so_far`, and cannot
+    displace one that is nearer than that in every lane.
+    """
+    n, k, here = len(values), len(least), load(values, own, 0)
+    for r in range(k):
+        store(np.inf, least, r, 0)
+    settled = 0
+    for heard in range(0, n - 1, 4):
+        start = so_far[i, np.uint64(order[i, heard])]
+        while settled < k and bits(load(least, settled, 0) * (1 + TIE) < start) == (1 << LANES) - 1:
+            settled += 1
+        if settled == k:
+            return heard
+        for h in range(heard, heard + 4):
+            j = np.uint64(order[i, np.uint64(min(h, n - 1))])  # the last is the row itself, infinitely far
+            gap = load(values, j, 0) - here
+            store(so_far[i, j] + gap * gap, squared, h, 0)
+        a, b = load(squared, heard, 0), load(squared, heard + 1, 0)
+        c, d = load(squared, heard + 2, 0), load(squared, heard + 3, 0)
+        for r in range(settled, min(k, heard + 4)):
+            kept = load(least, r, 0)
+            kept, a = min(kept, a), max(kept, a)
+            kept, b = min(kept, b), max(kept, b)
+            kept, c = min(kept, c), max(kept, c)
+            kept, d = min(kept, d), max(kept, d)
+            store(kept, least, r, 0)
+    return n - 1

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._threads import map_blocks
+from ..._threads import map_blocks, thread_count
 from ...density.rough import information
-from ...spatial.lanes import LANES
+from ...spatial.vectors import padded
 from ...spatial.votes import Voters
 
 JUDGES = 1000  # at most this many rows judge a set of attributes, so the search is linear in n
@@ -46,25 +46,21 @@ class GradedInformation:
             totals += self._totals(base, field, slice(heard, stop))
             heard, weights = stop, self._sizes / np.maximum(self._own[:stop].sum(axis=0), 1)
             lower = weights * totals.diagonal(axis1=1, axis2=2)
-            upper = np.maximum(self._sizes + weights @ totals - lower, 1)
+            upper = np.maximum(self._sizes + np.einsum("c,aco->ao", weights, totals) - lower, 1)
             scores = (information(lower / upper) @ self._sizes / len(self._y)).round(10)
-            ahead = np.lexsort((field, scores))[: max(2, (len(field) + 1) // 2)]
+            ranks = np.rint(1e10 * scores).astype(np.int64) * len(self._voters.columns) + field
+            ahead = ranks.argsort()[: max(2, (len(field) + 1) // 2)]
             field, totals = field[ahead], totals[ahead]
         return int(field[0]), float(scores.min())
 
     def _totals(self, base: np.ndarray, field: np.ndarray, judges: slice) -> np.ndarray:
         """[a, class, other class]: the vote that the judges of a class give to the other."""
-        rows, own = self._judges[judges], self._own[judges]
-
-        def totals(some: slice, attributes: np.ndarray) -> np.ndarray:
-            shares = self._voters.left_out(rows[some], base, attributes)
-            return np.tensordot(own[some], shares, (0, 0)).swapaxes(0, 1)
-
+        rows, vote = self._judges[judges], self._voters.left_out
         if len(field) > len(self._y) + WIDE:  # share out the attributes, so that each is read once
-            size = LANES * -(-len(field) // (4 * LANES))
-            return np.concatenate(map_blocks(lambda a, b: totals(slice(None), field[a:b]), len(field), size))
+            size = padded(1 + len(field) // thread_count())
+            return np.concatenate(map_blocks(lambda a, b: vote(rows, base, field[a:b]), len(field), size))
         size = 1 + THREAD_WORK // (len(self._y) * (len(base) + len(field)))
-        return np.add.reduce(map_blocks(lambda a, b: totals(slice(a, b), field), len(rows), size))
+        return np.add.reduce(map_blocks(lambda a, b: vote(rows[a:b], base, field), len(rows), size))
 
     def best_attributes(self) -> list[int]:
         """Add the best attribute while that helps. Unlike the crisp measure, this one rises with noise."""
@@ -100,7 +96,12 @@ def _take_turns(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
 
     Golden-ratio steps through the sorted rows make every prefix an even sample, in any row order.
     """
-    rows = np.lexsort((y, *columns))[(np.arange(len(y)) * (5**0.5 - 1) / 2 % 1).argsort()]
+    keys = np.ascontiguousarray(np.vstack([columns[::-1], y]).T, dtype=">f8")  # whose bytes sort like 0 … 1
+    rows = (
+        keys.view(f"V{keys.strides[0]}")
+        .ravel()
+        .argsort(kind="stable")[(np.arange(len(y)) * (5**0.5 - 1) / 2 % 1).argsort()]
+    )
     by_class = y[rows].argsort(kind="stable")
     classes, turn = y[rows[by_class]], np.empty(len(y), dtype=np.intp)
     turn[by_class] = np.arange(len(y)) - classes.searchsorted(classes)
