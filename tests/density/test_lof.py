@@ -88,11 +88,17 @@ def test_matches_the_definition_on_tables_full_of_ties(X, k):
     assert_allclose(neighbourhood_mean(X, values, k), near @ values / np.maximum(near.sum(axis=1), 1))
 
 
-@pytest.mark.parametrize(("n", "width"), [(700, 1), (700, 40), (2500, 2), (2500, 5), (2500, 30)])
+@pytest.mark.parametrize(("n", "width"), [(700, 1), (700, 40), (60, 900), (2500, 2), (2500, 5), (2500, 30)])
 def test_matches_scikit_learn_without_ties(n, width):
     X = np.random.default_rng(n + width).standard_t(3, size=(n, width))
     peer = LocalOutlierFactor(n_neighbors=int(n**0.5)).fit(X)
     assert_allclose(local_outlier_factor(X, int(n**0.5)), -peer.negative_outlier_factor_, rtol=1e-6)
+
+
+@pytest.mark.parametrize("offset", [0, 1e4, 1e9])
+def test_few_wide_rows_match_the_definition_with_ties_and_far_from_the_origin(offset):
+    X = whole_numbers(40, 200, 2)[np.arange(50) % 40] + offset
+    assert_allclose(local_outlier_factor(X, 5), literal_lof(X, 5))
 
 
 def test_is_exact_where_single_precision_sees_nothing():

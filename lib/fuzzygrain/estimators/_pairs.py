@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..metrics import rarest
 from ..qp.kernels import Kernel
-from ..solver import expansion
+from ..solver import Expansion
 
 Array = NDArray[np.float64]
 
@@ -69,23 +69,22 @@ class Pairs:
 
 
 class PairSums:
-    """x ↦ Σ coef·k(x, vector) for every pair. `coef` is [vector, ..., rival of the vector's class]."""
+    """x ↦ Σ coef·k(x, vector) for every pair.
+
+    `coef` is [vector, rival of its class], or has an axis for C between those.
+    """
 
     def __init__(self, kernel: Kernel, vectors: Array, codes: NDArray[np.intp], coef: Array) -> None:
-        self.count = coef.shape[-1] + 1
-        # Two classes have one pair between them, so their vectors need not be parted.
-        groups: list[Any] = [codes == c for c in range(self.count)] if self.count > 2 else [slice(None)]
-        self.parts = [expansion(kernel, vectors[own], coef[own]) for own in groups]
+        count = coef.shape[-1] + 1
+        self.by_class = Expansion(kernel, vectors, coef, codes, count)
+        # Each pair adds two entries of [class, rival].
+        self.first, self.second = pairs_of_classes(count)[0].argsort(axis=None).reshape(-1, 2).T.copy()
 
     def __call__(self, X: Array) -> Array:
         """[row, ..., pair]"""
-        if self.count == 2:
-            return self.parts[0](X)
-        numbers = pairs_of_classes(self.count)[0]
-        out = np.zeros((len(X), *self.parts[0].shape[:-1], numbers.size // 2))
-        for own, part in zip(numbers, self.parts, strict=True):
-            out[..., own] += part(X)
-        return out
+        sums = self.by_class(X).swapaxes(1, -2)
+        sums = sums.reshape(*sums.shape[:-2], -1)
+        return sums.take(self.first, axis=-1) + sums.take(self.second, axis=-1)
 
 
 def join(decisions: Array, n_classes: int) -> Array:

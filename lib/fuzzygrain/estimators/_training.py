@@ -1,5 +1,6 @@
 """One training table, and the work that all the fuzzy SVMs fitted to it can share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from ..memberships import Balanced, LocalOutlier, Membership, Uniform, resolve
 from ..memberships.base import shares_of_class
 from ..qp.kernels import Kernel
-from ..solver import Linear, Planes
+from ..solver import Expansion, Linear, Planes
 from ..solver.batch import solve_planes
 from ..solver.dual import Dual, Scratch
 from ..solver.plane import Path, check_backend, check_bounds
@@ -40,10 +41,14 @@ class CPath:
         normals = None if self.normals is None else self.normals[step]
         return CPath(self.kernel, self.membership, *rows, self.intercepts[step], normals)
 
-    def sums(self) -> Linear | PairSums:
+    def sums(self) -> Callable[[Array], Array]:
         """A function of new rows that gives the decisions less their intercepts: (row, C, pair)."""
         if self.normals is not None:
             return Linear(self.normals)
+        if not len(self.coef):
+            return Linear(np.zeros((*self.intercepts.shape, self.vectors.shape[1])))
+        if self.intercepts.shape[-1] == 1:  # one pair, so the vectors need not be parted by class
+            return Expansion(self.kernel, self.vectors, self.coef)
         return PairSums(self.kernel, self.vectors, self.codes, self.coef)
 
 

@@ -8,7 +8,7 @@
 
 from .plane import Plane, Planes, fit_plane
 from .sphere import Sphere, fit_sphere
-from .sums import Expansion, Linear, expansion, kernel_sums
+from .sums import Expansion, Linear, kernel_sums
 
 __all__ = [
     "Expansion",
@@ -16,7 +16,6 @@ __all__ = [
     "Plane",
     "Planes",
     "Sphere",
-    "expansion",
     "fit_plane",
     "fit_sphere",
     "kernel_sums",

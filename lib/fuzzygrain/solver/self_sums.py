@@ -38,7 +38,7 @@ def _upper_triangle(
             stop, first = min(t + BAND, len(tiles)), t * LANES
             for i in range(band * LANES, min(band + BAND, len(tiles)) * LANES, 4):
                 fill(form, tiles, i, tiles, t, stop, values, zero, zero)
-                add_dots(values, stop * LANES - first, weights, first, by_row, i)
+                add_dots(values, stop * LANES - first, weights, first, by_row, i, zero)
                 for c in range(len(weights) if t > band else 0):
                     p, q, r, s = weights[c, i], weights[c, i + 1], weights[c, i + 2], weights[c, i + 3]
                     for j in range(0, stop * LANES - first, LANES):

@@ -89,20 +89,29 @@ def _empty_tiles(rows: int, depth: int) -> Array:
     return aligned(padded(rows) * depth).reshape(padded(rows) // LANES, depth, LANES)
 
 
+@compiled(forceinline=True)
+def _collect(values: Array, starts: np.ndarray, step: int, depth: int, tiles: Array, t: int) -> None:
+    """tiles[t, k, j] = values[starts[j] + k·step]"""
+    for k in range(depth):
+        for j in range(LANES):
+            tiles[t, k, j] = values[starts[j] + np.uint64(k * step)]
+
+
 @compiled(fastmath={"contract"})
 def to_tiles(X: Array, origin: Array, stretch: Array, form: Form) -> Array:
     """The last row fills the last tile."""
-    tiles = _empty_tiles(len(X), X.shape[1] + 1)
+    n, depth = X.shape
+    values, tiles, starts = X.ravel(), _empty_tiles(n, depth + 1), np.empty(LANES, np.uint64)
     for t in range(len(tiles)):
+        for j in range(LANES):
+            starts[j] = min(t * LANES + j, n - 1) * depth
+        _collect(values, starts, np.int64(1), depth, tiles, t)
         norms = spread(0.0)
-        for k in range(X.shape[1]):
-            for j in range(LANES):
-                tiles[t, k, j] = X[np.uint64(min(t * LANES + j, len(X) - 1)), k]
-        for k in range(X.shape[1]):
-            values = (load(tiles, t, k, 0) - origin[k]) * stretch[k]
-            store(values, tiles, t, k, 0)
-            norms += values * values
-        store(spread(form.shift) if form.degree else form.norm_scale * norms, tiles, t, X.shape[1], 0)
+        for k in range(depth):
+            scaled = (load(tiles, t, k, 0) - origin[k]) * stretch[k]
+            store(scaled, tiles, t, k, 0)
+            norms += scaled * scaled
+        store(spread(form.shift) if form.degree else form.norm_scale * norms, tiles, t, depth, 0)
     return tiles
 
 
@@ -110,14 +119,12 @@ def to_tiles(X: Array, origin: Array, stretch: Array, form: Form) -> Array:
 def take(tiles: Array, rows: Indices) -> Array:
     """The tiles of some rows."""
     depth = tiles.shape[1]
-    flat, out, starts = tiles.ravel(), _empty_tiles(len(rows), depth), np.empty(LANES, np.uint64)
+    values, out, starts = tiles.ravel(), _empty_tiles(len(rows), depth), np.empty(LANES, np.uint64)
     for t in range(len(out)):
         for j in range(LANES):
             i = rows[min(t * LANES + j, len(rows) - 1)]
             starts[j] = i // LANES * depth * LANES + i % LANES
-        for k in range(depth):
-            for j in range(LANES):
-                out[t, k, j] = flat[starts[j] + np.uint64(k * LANES)]
+        _collect(values, starts, np.int64(LANES), depth, out, t)
     return out
 
 

@@ -1,8 +1,8 @@
 """The search for the k nearest locations, exact under ties and duplicates.
 
-The search takes a block of locations at a time. Bounding boxes rule out distant blocks, a single-precision
-matrix product gives a lower bound on each remaining distance, and the few pairs that pass are measured
-exactly. So the results depend neither on the order of the rows nor on the BLAS or the number of threads.
+The search takes a block of locations at a time. Boxes rule out distant blocks, a matrix product gives
+lower `bounds` on the remaining distances, and the few pairs that pass are measured exactly.
+So the results depend neither on the order of the rows nor on the BLAS or the number of threads.
 """
 
 from collections.abc import Callable
@@ -12,10 +12,12 @@ import numpy as np
 
 from .._threads import map_products
 from . import nearest
+from .bounds import Bounds, DoubleBounds, SingleBounds
 
 LIST_BUDGET = 24_000_000  # neighbour pairs kept (12 bytes each); any more are searched for again when needed
 BLOCK_BUDGET = 8_000_000  # distances that one thread holds at a time
 BOXES_FROM = 2000  # fewer locations are not worth cutting into boxes
+FEW = 300  # so few are one block
 T = TypeVar("T")
 
 
@@ -89,33 +91,23 @@ class NearestLocations:
         return out
 
     def _prepare(self) -> None:
-        """Scale the points, and set up |a|² + |b|² - 2ab, less its worst rounding error, as one product."""
-        own = self._among is self.at
+        """Scale the points, and plan the blocks."""
+        own, n_queries = self._among is self.at, len(self.at)
         points = self.at.points if own else np.vstack([self.at.points, self._among.points])
         low, high = points.min(axis=0), points.max(axis=0)
         varies = low < high
         self.unit = 2.0 ** (int(np.frexp(np.maximum(-low, high)[varies].max(initial=0.0))[1]) - 1)
-        points = (points if varies.all() else np.ascontiguousarray(points[:, varies])) / self.unit
-        self._sizes = np.sqrt(np.einsum("ij,ij->i", points, points))
-
-        n, width = points.shape
-        middle = np.sort(points[:: 1 + n // min(15, 3 + n // 50)], axis=0)
-        right = np.empty((n, width + 2), dtype=np.float32)
-        np.subtract(points, middle[len(middle) // 2], out=right[:, :-2], casting="same_kind")
-        norms = np.einsum("ij,ij->i", right[:, :-2], right[:, :-2]).astype(np.float64)
-        error = 2 * (width + 6) * float(np.finfo(np.float32).eps)
-        right[:, -2], right[:, -1] = 1, norms * (1 - error) - 1e-30  # the last term covers underflow
-        self._margin, self._error = 6 * error * norms + 1e-29, 8 * error
-
-        n_queries = len(self.at)
-        first = 0 if own else n_queries
-        self._queries, self._points = points[:n_queries], points[first:]
-        self._left, self._right = -2 * right[:n_queries], right[first:]
-        self._left[:, -2], self._left[:, -1] = right[:n_queries, -1], 1
+        points = points if varies.all() else np.ascontiguousarray(points[:, varies])
+        points = points if self.unit == 1 else points / self.unit
+        norms, first = np.einsum("ij,ij->i", points, points), 0 if own else n_queries
+        self._queries, self._points, self._sizes = points[:n_queries], points[first:], np.sqrt(norms)
         self._columns = np.arange(len(self._points), dtype=np.uint32)
-        self._step = max(1, min(self.at.block, BLOCK_BUDGET // len(self._points)))
-        if len(self._points) <= 300 and n_queries <= 300:
-            self._step = n_queries
+        few = max(n_queries, len(self._points)) <= FEW
+        if few and points.shape[1] > 2 * len(points):
+            self._bounds: Bounds = DoubleBounds(points, norms, n_queries, first)
+        else:
+            self._bounds = SingleBounds(points, n_queries, first)
+        self._step = n_queries if few else max(1, min(self.at.block, BLOCK_BUDGET // len(self._points)))
         if len(self._points) > BOXES_FROM:
             starts = self._columns[:: self._among.block]
             self._low = np.minimum.reduceat(self._points, starts)
@@ -141,11 +133,9 @@ class NearestLocations:
         rows = slice(start, stop)
         queries, sizes = self._queries[rows], self._sizes[rows]
         columns = self._within_reach(queries, nearest.ROUNDING * sizes.max())
-        m = len(columns)
-        right = self._right if columns is self._columns else self._right.take(columns, axis=0)
-        block = nearest.Block(
-            queries, sizes, columns, self._left[rows] @ right.T, self._margin[rows], self._error
-        )
+        m, bounds = len(columns), self._bounds
+        lower = bounds.lower(rows, slice(None) if columns is self._columns else columns)
+        block = nearest.Block(queries, sizes, columns, lower, bounds.margin[rows], bounds.error)
         shortlist = nearest.Shortlist.of(m, self._rank, np.float32)
         room = len(queries) * (self._rank + self._rank // 8 + 2) + m  # enough unless ties abound
         while True:
