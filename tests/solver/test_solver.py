@@ -97,7 +97,7 @@ def test_every_step_of_a_path_closes_the_duality_gap(gamma, in_blocks, monkeypat
     for C, coef, b in zip(Cs, *Planes(X, y, kernel, tol=1e-9).path(s, Cs)[:2], strict=True):
         primal, dual_value = objectives(kernel(X), y, C * s, coef, b)
         assert 0 < np.count_nonzero(coef) < len(y)
-        assert primal == pytest.approx(dual_value, rel=1e-4)
+        assert primal == pytest.approx(dual_value, rel=1e-4, abs=1e-9 * C * s.sum())  # what `tol` allows
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -172,3 +172,14 @@ def test_the_solver_reads_nothing_that_it_has_not_written(kernel, n):
     scratch._memory = tuple(np.full(400_000, np.nan) for _ in range(3))
     clean, dirty = (Planes(X, y, kernel, scratch=given).path(s, [1, 30, 1000]) for given in (None, scratch))
     assert np.array_equal(clean.coef, dirty.coef)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_unscaled_column_and_a_large_c_do_not_overflow_the_factor():
+    kernel = qp.Kernel("rbf", 0.25)
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        X, y = 300 * rng.random((600, 1)), rng.choice([-1.0, 1.0], 600)
+        (coef,), (b,), _ = Planes(X, y, kernel).path(np.ones(600), [1e5])
+        free = (coef != 0) & (np.abs(coef) < 1e5)
+        assert np.isfinite(coef).all() and kernel(X[free], X) @ coef + b == pytest.approx(y[free], abs=1e-3)

@@ -26,6 +26,7 @@ class Factor(NamedTuple):
     rows: Indices  # the variable behind each column
     size: Indices  # the number of columns, and the side of the square of R that has been written
     top: float  # the largest diagonal entry of K
+    ridge: float  # above the rounding of K, or a negative pivot would grow from row to row
 
 
 @compiled(forceinline=True)
@@ -93,7 +94,7 @@ def _widen(R: Array, size: Indices, f: int) -> None:
 @compiled(fastmath=CONTRACT)
 def append(factor: Factor, Q: Array, j: int, slope: float) -> None:
     """Free variable `j`, whose gradient is `slope`."""
-    R, work, rows, size, top = factor
+    R, work, rows, size, top, ridge = factor
     f = size[0]
     _widen(R, size, f + 1)
     for i in range(f):
@@ -102,7 +103,7 @@ def append(factor: Factor, Q: Array, j: int, slope: float) -> None:
     forward(R, work, f, found)
     for i in range(f):
         R[i, f] = work[FOUND, i]
-    R[f, f] = scale = 1 / np.sqrt(max(Q[j, j] + top - dot(work, found, found, f), 0.0) + RIDGE * top)
+    R[f, f] = scale = 1 / np.sqrt(max(Q[j, j] + top - dot(work, found, found, f), 0.0) + ridge)
     work[ONES, f] = (1 - dot(work, found, np.int64(ONES), f)) * scale
     work[SLOPE, f], rows[f] = (slope - dot(work, found, np.int64(SLOPE), f)) * scale, j
 
@@ -110,7 +111,7 @@ def append(factor: Factor, Q: Array, j: int, slope: float) -> None:
 @compiled(fastmath=CONTRACT)
 def rebuild(factor: Factor, Q: Array, f: int) -> None:
     """Factor the first f of `factor.rows` from nothing, `LANES` rows of R at a time."""
-    R, work, rows, size, top = factor
+    R, work, rows, size, top, ridge = factor
     _widen(R, size, f)
     stack, zero = R.reshape(1, len(R), -1), np.int64(0)
     for first in range(0, f, LANES):
@@ -131,7 +132,7 @@ def rebuild(factor: Factor, Q: Array, f: int) -> None:
                     row -= R[np.uint64(k), np.uint64(i)] * load(R, k, j)
                 if j == first:
                     store(row, R, i, j)
-                    scale = 1 / np.sqrt(max(R[i, i], 0.0) + RIDGE * top)
+                    scale = 1 / np.sqrt(max(R[i, i], 0.0) + ridge)
                 store(where(first_lanes(i - j), 0.0, scale * row), R, i, j)
             R[i, i], work[GIVEN, i] = scale, 1.0
     forward(R, work, f, np.int64(ONES))
@@ -143,7 +144,7 @@ def drop(factor: Factor, k: int) -> None:
 
     That row is kept √`norm` times too long, so that no rotation waits for the square root of the last.
     """
-    R, work, rows, size, _ = factor
+    R, work, rows, size, _, _ = factor
     f = size[0] = size[0] - 1
     for i in range(k):
         for j in range(k, f, LANES):

@@ -6,7 +6,7 @@ SMO crawls when C is large and the kernel is wide. These steps do not mind condi
 import numpy as np
 
 from .._jit import compiled
-from ..spatial.vectors import LANES, largest, load, spread, store, tag, tagged, where
+from ..spatial.vectors import LANES, load, spread, store, tagged, where, winner
 from .factor import FOUND, GIVEN, ONES, SLOPE, Factor, append, backward, dot, drop, forward, rebuild
 from .state import BETA, FAR, HI, LO, SPARE, G, census, extremes, is_free
 from .tiles import Array
@@ -78,18 +78,20 @@ def _worst(state: Array, q: int, level: float) -> int:
             where(beta > load(state, LO, j), excess, -FAR),
         )
         best = max(tagged(max(rise, fall), j), best)
-    return tag(largest(best))
+    return winner(best, q)
 
 
 @compiled(fastmath={"contract"}, forceinline=True)
 def _step(factor: Factor, state: Array) -> int:
     """Move toward the optimum over the free variables. Returns the column that met a bound first, or −1."""
-    R, work, rows, size, _ = factor
+    R, work, rows, size, _, _ = factor
     f, ones = size[0], np.int64(ONES)
     along = dot(work, ones, np.int64(SLOPE), f) / dot(work, ones, ones, f)
     for i in range(0, f, LANES):
         store(load(work, SLOPE, i) - along * load(work, ONES, i), work, SLOPE, i)
     drift, length, blocker = backward(R, work, f) / f, 1.0, -1  # Σβ must not drift
+    if not abs(drift) < FAR:  # the factor has overflowed, so leave the work to SMO
+        return -1
     for i in range(f):
         j, d = np.uint64(rows[i]), work[FOUND, i] - drift
         room = state[HI if d > 0 else LO, j] - state[BETA, j]
@@ -108,7 +110,7 @@ def newton(
     factor: Factor, Q: Array, state: Array, q: int, moves: np.ndarray, tol: float, budget: float
 ) -> float:
     """Step to the optimum over the free variables, free the worst other one, and repeat. Returns the cost."""
-    R, work, rows, size, _ = factor
+    R, work, rows, size, _, _ = factor
     spent, stale, level = 0.0, True, 0.0  # the slope is measured from `level`, to keep its digits
     while True:
         count = size[0]

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._jit import compiled
 from ..spatial.vectors import LANES, load, on_a_line, padded, store
-from .factor import Factor, side_for
+from .factor import RIDGE, Factor, side_for
 from .newton import MOVE, align, follow, newton, prices
 from .smo import smo
 from .state import BETA, SPARE, census, choose_block, empty_state, measure, relief, rescale
@@ -48,10 +48,13 @@ def set_up(tiles: Array, form: Form, n: int, top: float, memory: Memory) -> tupl
     counts = np.empty(n + most + 3, np.int64)
     for j in range(len(counts)):
         counts[j] = -1 if j < n else 0
+    blur = 1.0  # large offsets cancel, and leave their rounding in the kernel values
+    for j in range(0 if form.subtract else n):
+        blur = max(blur, -tiles[j // LANES, -1, j % LANES] / 30)
     K = on_a_line(memory[0][: sizes[0]]).reshape(n + 3, -1)
     R = on_a_line(memory[2][: sizes[2]]).reshape(side_for(most) + 4, -1)
     rows = KernelRows(tiles, form, K, counts[:n], counts[-1:], on_a_line(memory[1]))
-    return rows, Factor(R[:-4], R[-4:], counts[n:-3], counts[-3:-1], top)
+    return rows, Factor(R[:-4], R[-4:], counts[n:-3], counts[-3:-1], top, RIDGE * top * blur)
 
 
 @compiled

@@ -1,7 +1,7 @@
 """Sequential minimal optimisation on a dense block."""
 
 from .._jit import compiled
-from ..spatial.vectors import LANES, largest, load, spread, store, tag, tagged, where
+from ..spatial.vectors import LANES, largest, load, spread, store, tagged, where, winner
 from .state import BETA, DIAGONAL, FAR, HI, LO, OTHER_SPARE, SPARE, G, extremes
 from .tiles import Array
 
@@ -19,7 +19,7 @@ def smo(Q: Array, state: Array, q: int, top: float, tol: float, steps: int) -> i
         store(where(beta > load(state, LO, k), 0.0, FAR), state, NO_FALL, k)
         best = max(tagged(least - load(state, G, k) - load(state, NO_RISE, k), k), best)
     for step in range(steps):
-        i = tag(largest(best))
+        i = winner(best, q)
         least, own = state[G, i] + state[NO_RISE, i], state[DIAGONAL, i]
         best = gap = spread(0.0)
         for k in range(0, q, LANES):
@@ -28,7 +28,7 @@ def smo(Q: Array, state: Array, q: int, top: float, tol: float, steps: int) -> i
             best, gap = max(tagged(gain, k), best), max(slope, gap)
         if largest(gap) <= tol:
             return step
-        j = tag(largest(best))
+        j = winner(best, q)
         up, down = state[HI, i] - state[BETA, i], state[BETA, j] - state[LO, j]
         move = min((state[G, j] - least) / max(own + state[DIAGONAL, j] - 2 * Q[i, j], flat), min(up, down))
         state[BETA, i] = state[HI, i] if move >= up else state[BETA, i] + move

@@ -164,9 +164,10 @@ def tagged(builder: Any, vector: Any, first: Any) -> Any:
     return builder.bitcast(builder.or_(kept, places), _FLOATS)
 
 
-@_instruction(types.int64(types.float64))
-def tag(builder: Any, value: Any) -> Any:
-    return builder.and_(builder.bitcast(value, ir.IntType(64)), ir.IntType(64)(_TAG))
+@compiled(forceinline=True)
+def winner(best: Vector, n: int) -> int:
+    """The place of the largest `tagged` lane. It is below n, whatever the values were."""
+    return min(int(np.float64(largest(best)).view(np.int64)) & _TAG, n - 1)
 
 
 @_instruction(_VECTOR(_VECTOR))
