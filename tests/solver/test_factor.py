@@ -5,7 +5,7 @@ import pytest
 
 from fuzzygrain import qp
 from fuzzygrain.solver.factor import FOUND, ONES, SLOPE, append, backward, drop, rebuild
-from fuzzygrain.solver.path import memory_sizes, set_up
+from fuzzygrain.solver.rows import memory_sizes, set_up
 from fuzzygrain.solver.tiles import pack
 
 N = 70

@@ -255,10 +255,8 @@ class FuzzySVCCV(ClassifierMixin, BaseEstimator):
         """The candidates are cut into shares by gamma. The tasks go through the splits, share after share."""
         # Several memberships use each kernel row often enough within a split.
         together = len(self.memberships) == 1 and can_hold_out(model, n, classes)
-        tables, workers = (
-            list(share_tables(splits, MOST_SPLITS if together else 1)),
-            effective_n_jobs(self.n_jobs),
-        )
+        tables = list(share_tables(splits, MOST_SPLITS if together else 1))
+        workers = effective_n_jobs(self.n_jobs)
         # A task computes its memberships once, so cut the gammas only as finely as workers and the bar need.
         gammas = np.unique([c["gamma"] for c in candidates], return_inverse=True)[1]
         parts = min(gammas.max() + 1, n if n > MEMORY_ROWS else max(workers, n // (2000 * len(tables))))

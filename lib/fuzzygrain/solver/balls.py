@@ -24,7 +24,8 @@ from ..spatial.vectors import (
 )
 from .batch import memory_for
 from .dual import SINGLE_FIT_ROWS
-from .path import set_up, walk
+from .path import walk
+from .rows import set_up
 from .scaling import variance
 from .sphere import centre_and_radius
 from .state import BETA, DIAGONAL, HI, G, P, empty_state

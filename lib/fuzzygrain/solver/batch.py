@@ -6,7 +6,8 @@ from .._jit import compiled
 from .._stopping import heed
 from .._threads import map_blocks
 from .dual import SINGLE_FIT_ROWS, SLICE, Dual, Solutions, blurred, box
-from .path import Memory, memory_sizes, set_up, walk
+from .path import walk
+from .rows import Memory, memory_sizes, set_up
 from .state import BETA, DIAGONAL, SPARE, P, empty_state, state_of
 from .tiles import Array, Form, Indices, pack, take
 

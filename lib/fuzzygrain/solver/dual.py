@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from .._stopping import heed
 from ..qp.kernels import Kernel
 from .factor import Factor
-from .path import KernelRows, Memory, memory_sizes, set_up, walk
+from .path import walk
+from .rows import KernelRows, Memory, memory_sizes, set_up
 from .state import (
     BETA,
     DIAGONAL,
@@ -69,13 +70,12 @@ class Scratch:
     def room(self, dual: "Dual") -> tuple[KernelRows, Factor]:
         """The dual's kernel rows, kept while the table and kernel stay the same, and an empty factor."""
         if self._user is None or self._user[0] is not dual.table or self._user[1] is not dual.kernel:
-            n, most = len(dual.X), memory_sizes(MEMORY_ROWS, MEMORY_ROWS)
+            n = len(dual.X)
+            sizes, most = memory_sizes(n, len(dual.table)), memory_sizes(MEMORY_ROWS, MEMORY_ROWS)
             # malloc recycles small arrays. A large one gets room to grow: unwritten pages cost nothing.
             self._memory = tuple(
                 kept if len(kept) >= size else np.empty(size if size < 4_000_000 else max(size, limit))
-                for kept, size, limit in zip(
-                    self._memory, memory_sizes(n, len(dual.table)), most, strict=True
-                )
+                for kept, size, limit in zip(self._memory, sizes, most, strict=True)
             )
             tiles, form, _, _ = pack(dual.kernel, dual.table, n)
             self._room, self._user = set_up(tiles, form, n, dual.top, self._memory), (dual.table, dual.kernel)

@@ -27,11 +27,7 @@ class HeldOut:
 
     @cached_property
     def _spaced(self) -> Array:
-        return (
-            np.insert(self.table, [self.fitted] * self._gap, self.table[0], axis=0)
-            if self._gap
-            else self.table
-        )
+        return np.insert(self.table, np.full(self._gap, self.fitted), self.table[0], axis=0)
 
     def decisions(self, kernel: Kernel, ends: Array, Cs: Array, tol: float, asked: slice) -> Array:
         """[C, row asked], for the rising `Cs`. `ends` is each row's sign times its membership."""

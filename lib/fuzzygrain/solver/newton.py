@@ -73,10 +73,8 @@ def _worst(state: Array, q: int, level: float) -> int:
     best = spread(-FAR)
     for j in range(0, q, LANES):
         beta, excess = load(state, BETA, j), load(state, G, j) - level
-        rise, fall = (
-            where(beta < load(state, HI, j), 0 - excess, -FAR),
-            where(beta > load(state, LO, j), excess, -FAR),
-        )
+        rise = where(beta < load(state, HI, j), 0 - excess, -FAR)
+        fall = where(beta > load(state, LO, j), excess, -FAR)
         best = max(tagged(max(rise, fall), j), best)
     return winner(best, q)
 

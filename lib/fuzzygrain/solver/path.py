@@ -3,110 +3,37 @@
 Costs are estimated nanoseconds, never measured ones, so every run takes the same steps.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .._jit import compiled
-from ..spatial.vectors import LANES, load, on_a_line, padded, store
-from .factor import RIDGE, Factor, side_for
+from ..spatial.vectors import padded
+from .factor import Factor
 from .newton import MOVE, align, follow, newton, prices
+from .rows import KernelRows, fetch, gather, sort
 from .smo import smo
-from .state import BETA, SPARE, census, choose_block, empty_state, measure, relief, rescale
-from .tiles import BAND, Array, Form, Indices, fill, take
+from .state import BETA, census, choose_block, empty_state, measure, relief, rescale
+from .tiles import Array, Indices
 
-Memory = tuple[Array, ...]
-
-FACTOR_ROWS = 3_000
 SMO_SHARE = 1.2  # of the price of a factor, spent on SMO before buying one
 POLISHES, POLISH = 50, 2e3  # blocks spent on digits beyond `tol`, and the cost allowed to each, per row
 FEW_ROWS = 256  # up to which a narrow table is always one block
 
 
-class KernelRows(NamedTuple):
-    """Kernel rows, each computed when first needed. They span all the tiles, which may hold further rows."""
-
-    tiles: Array
-    form: Form
-    K: Array
-    slot: Indices  # each variable's row in K, or −1
-    used: Indices  # one number: the rows of K in use
-    block: Array  # room for the kernel matrix of one block
-
-
 @compiled
-def memory_sizes(n: int, columns: int) -> tuple[int, int, int]:
-    """The floats that n variables need for their kernel rows, a block and the factor, with 8 to spare."""
-    side = side_for(min(n, FACTOR_ROWS) + 1)
-    return (n + 3) * padded(columns) + 8, n // 2 * padded(n // 2) + 8, (side + 4) * (side + 8) + 8
-
-
-@compiled
-def set_up(tiles: Array, form: Form, n: int, top: float, memory: Memory) -> tuple[KernelRows, Factor]:
-    """No kernel rows and an empty factor, for the first n rows of `tiles`."""
-    sizes, most = memory_sizes(n, len(tiles) * LANES), min(n, FACTOR_ROWS) + 1
-    counts = np.empty(n + most + 3, np.int64)
-    for j in range(len(counts)):
-        counts[j] = -1 if j < n else 0
-    blur = 1.0  # large offsets cancel, and leave their rounding in the kernel values
-    for j in range(0 if form.subtract else n):
-        blur = max(blur, -tiles[j // LANES, -1, j % LANES] / 30)
-    K = on_a_line(memory[0][: sizes[0]]).reshape(n + 3, -1)
-    R = on_a_line(memory[2][: sizes[2]]).reshape(side_for(most) + 4, -1)
-    rows = KernelRows(tiles, form, K, counts[:n], counts[-1:], on_a_line(memory[1]))
-    return rows, Factor(R[:-4], R[-4:], counts[n:-3], counts[-3:-1], top, RIDGE * top * blur)
-
-
-@compiled
-def _fetch(rows: KernelRows, block: Indices, missing: Indices) -> int:
-    """Compute the kernel rows of `block` that are not there yet, and count them. `missing` is scratch."""
-    tiles, form, K, slot, used, _ = rows
-    count = 0
-    for i in block:
-        if slot[i] < 0:
-            missing[count], slot[i], count = i, used[0] + count, count + 1
-    if count:
-        whole = count == len(slot)  # then K is symmetric, and half of it can be copied
-        wanted = tiles if whole else take(tiles, missing[:count])
-        for band in range(0, len(tiles), BAND):
-            for i in range(0, count, 4):
-                t = max(band, i // LANES * whole)
-                fill(form, wanted, i, tiles, t, min(band + BAND, len(tiles)), K, used[0] + i, t * LANES)
-        for i in range(count * whole):
-            for j in range(i & -LANES):
-                K[i, j] = K[j, i]
-        used[0] += count
-    return count
-
-
-@compiled
-def _sort(K: Array, slot: Indices, owner: Indices) -> None:
-    """Swap the rows of a complete K into the table's order, so that it can serve as one block."""
-    for i in range(len(slot)):
-        owner[slot[i]] = i
-    for i in range(len(slot)):
-        there, other = slot[i], owner[i]
-        if there != i:
-            for j in range(0, K.shape[1], LANES):
-                values = load(K, i, j)
-                store(load(K, there, j), K, i, j)
-                store(values, K, there, j)
-            slot[other], owner[there], slot[i] = there, other, i
-
-
-@compiled
-def _gather(state: Array, K: Array, slot: Indices, block: Indices, part: Array, Q: Array) -> None:
-    """Copy the state of the rows `block` to `part`, and their kernel matrix to Q."""
-    q = len(block)
-    for field in range(SPARE):
-        store(0.0, part, field, padded(q) - LANES)
-        for a in range(q):
-            part[field, a] = state[field, np.uint64(block[a])]
-    for a in range(q):
-        row = np.uint64(slot[block[a]])
-        store(0.0, Q, a, padded(q) - LANES)
-        for b in range(q):
-            Q[a, b] = K[row, np.uint64(block[b])]
+def _next_block(state: Array, n: int, features: int, chosen: Indices) -> int:
+    """Write the rows to work on to `chosen`, and count them: at most half of them, or else all."""
+    # A kernel row of a wide table is dear, and an easy problem needs few, so start with fewer.
+    # With more features than rows, though, most are needed.
+    wide = features > 40
+    if features < n and (wide or n > FEW_ROWS):
+        free, support = census(state, n)
+        extra = free // 4 + (min(32, 4 + support // 2) if wide else 32)
+        q = choose_block(state, n, extra, np.bool_(True), chosen)
+        if 2 <= q <= n // 2:  # copying a larger block would cost more than it saves
+            return q
+    for j in range(n):
+        chosen[j] = j
+    return n
 
 
 @compiled(inline="always")
@@ -160,14 +87,8 @@ def walk(
     within `budget`. `state` is then ready to go on.
     """
     K, slot, n, features = rows.K, rows.slot, len(rows.slot), rows.tiles.shape[1] - 1
-    chosen, place, moves, part = (
-        np.empty(n, np.int64),
-        np.empty(n, np.int64),
-        np.empty(n + 4, MOVE),
-        empty_state(n // 2),
-    )
-    before = np.empty(n)
-    row_cost, wide = K.shape[1] * (0.5 + features / 40), features > 40
+    chosen, place, before = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
+    moves, part = np.empty(n + 4, MOVE), empty_state(n // 2)
     done, spent, tries = 0, 0.0, POLISHES
     while spent < budget:
         least, greatest, noise = measure(state, n, factor.top)
@@ -184,34 +105,22 @@ def walk(
             rescale(state, ratios[done - 1])
             tries = POLISHES
             continue
-        q = n
-        if features < n and (wide or n > FEW_ROWS):  # with more features than rows, most rows are needed
-            # A kernel row of a wide table is dear, and an easy problem needs few, so start with fewer.
-            free, support = census(state, n)
-            q = choose_block(state, n, (min(32, 4 + support // 2) if wide else 32) + free // 4, q > 0, chosen)
-        whole = 2 * q > n or q < 2  # copying a large block would cost more than it saves
+        q = _next_block(state, n, features, chosen)
+        block, whole = chosen[:q], q == n
+        spent += fetch(rows, block, place) * K.shape[1] * (0.5 + features / 40)
         if whole:
-            q = n
-            for j in range(n):
-                chosen[j] = j
-        block = chosen[:q]
-        spent += row_cost * _fetch(rows, block, place)
-        if whole:
-            _sort(K, slot, place)
-            Q, own, aim = K, state, goal
+            sort(K, slot, place)
+            Q, own = K, state
         else:
-            Q, own, aim = (
-                rows.block[: q * padded(q)].reshape(q, -1),
-                part,
-                max(goal / 2, (greatest - least) / 100),
-            )
-            _gather(state, K, slot, block, part, Q)
+            Q, own = rows.block[: q * padded(q)].reshape(q, -1), part
+            gather(state, K, slot, block, part, Q)
+            goal = max(goal / 2, (greatest - least) / 100)
         for i in range(factor.size[0]):
             place[factor.rows[i]] = -1
         for a in range(q):
             place[block[a]], before[a] = a, own[BETA, a]
         _renumber(factor, place)
-        spent += _solve_block(factor, Q, own, q, moves, aim, effort)
+        spent += _solve_block(factor, Q, own, q, moves, goal, effort)
         _renumber(factor, block)
         count = np.int64(0)
         for a in range(q):

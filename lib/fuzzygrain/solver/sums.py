@@ -64,14 +64,10 @@ class Expansion:
         vars(self).update(state, coef=plain(state["coef"]), packed=packed, ends=state["ends"].copy())
 
     def __call__(self, X: ArrayLike) -> Array:
-        X, packed, coef = _rows(X, len(self.packed.origin)), self.packed, self.coef
+        X, packed, ends, coef = _rows(X, len(self.packed.origin)), self.packed, self.ends, self.coef
         out = np.zeros((len(X), math.prod(self.shape)))
         block = max(_THREAD_WORK // (coef.shape[1] * (X.shape[1] + 16 + len(coef))) // 64, 1) * 64
-        map_blocks(
-            lambda start, stop: _add_sums(X[start:stop], packed, self.ends, coef, out[start:stop]),
-            len(X),
-            block,
-        )
+        map_blocks(lambda a, b: _add_sums(X[a:b], packed, ends, coef, out[a:b]), len(X), block)
         return out.reshape(len(X), *self.shape)
 
 

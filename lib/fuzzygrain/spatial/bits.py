@@ -1,6 +1,5 @@
 """Sets of rows held as bits."""
 
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,15 @@ from numba import types
 from numba.extending import intrinsic
 
 from .._jit import compiled
+from .vectors import on_a_line
 
 WORDS = 16  # in one set of `keep_between`
 _intrinsic: Any = intrinsic  # its type hints count the typing context as an argument of each call
 
 
-def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """An empty array of 8-byte items that starts on a cache line, so that no vector straddles two."""
-    size = prod(shape)
-    room: np.ndarray = np.empty(size + 7, dtype)
-    return room[-room.ctypes.data % 64 // 8 :][:size].reshape(shape)
+def empty_sets(count: int, words: int) -> np.ndarray:
+    """Room for `count` sets, starting on a cache line."""
+    return on_a_line.py_func(np.empty(count * words + 8, np.int64)).reshape(count, words)
 
 
 @_intrinsic

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._jit import compiled
 from .._threads import map_blocks, thread_count
-from .bits import WORDS, keep_between, popcount
+from .bits import WORDS, empty_sets, keep_between, popcount
 
 LEAF = 64 * WORDS  # rows in a leaf
 BATCH = 1024  # boxes whose bit sets stay in the processor's cache together
@@ -51,7 +51,7 @@ class RankTree:
             some = order[first:last]
             start, stop = boxes.start.take(some, axis=1), boxes.stop.take(some, axis=1)
             found = np.zeros(len(some), dtype=np.int64)
-            sets = _aligned(m * (min(LEAF, self.root.size) + 1) + BATCH)
+            sets = empty_sets(m * (min(LEAF, self.root.size) + 1) + BATCH, WORDS)
             longest = (stop - start).max(axis=1)
             pending = [(self.root, np.arange(len(some), dtype=np.uint32))]
             while pending:
@@ -89,12 +89,6 @@ def _grow(rows: np.ndarray, ranks: np.ndarray, own: Box) -> _Node:
     left, right = _grow(rows[:half], ranks, own), _grow(rows[half:], ranks, own)
     low, high = np.minimum(left.low, right.low), np.maximum(left.high, right.high)
     return _Node(len(rows), low, high, (left, right), cut)
-
-
-def _aligned(count: int) -> np.ndarray:
-    """Room for `count` bit sets, starting on a cache line."""
-    room = np.empty(count * WORDS + 8, dtype=np.int64)
-    return room[-room.ctypes.data % 64 // 8 :][: count * WORDS].reshape(count, WORDS)
 
 
 @compiled

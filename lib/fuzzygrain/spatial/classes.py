@@ -35,15 +35,12 @@ class ClassDistances:
         a class that are False in `met` are known to be farther than `high`. The last axis is padded, and
         is 0 there and at `chosen`.
         """
-        base, start = self._columns.take(chosen, axis=0)[None], np.zeros(self._rows.shape[1])
-        start[: self.width] = np.inf
-        start.put(chosen, 0)
-        out = np.empty((*met.shape, len(start)))
-        map_blocks(
-            lambda a, b: _nearest(base, self._rows, self.starts, met, start, low, high, a, b, out),
-            len(out),
-            1024,
-        )
+        base, unseen = self._columns.take(chosen, axis=0)[None], np.zeros(self._rows.shape[1])
+        unseen[: self.width] = np.inf
+        unseen.put(chosen, 0)
+        out = np.empty((*met.shape, len(unseen)))
+        given = (base, self._rows, self.starts, met, unseen, low, high)
+        map_blocks(lambda start, stop: _nearest(*given, start, stop, out), len(out), 1024)
         return out
 
 

@@ -64,9 +64,7 @@ class SortedTable:
         def sort_columns(c: slice) -> None:
             self.ordered[c], places = _sorted(X.T[c])
             ranks[c].ravel()[places] = np.arange(n, dtype=np.int32)
-            start[c].ravel()[places], stop[c].ravel()[places] = runs(
-                self.ordered[c], self.ordered[c], radii[c]
-            )
+            self._write_runs(c, self.ordered[c], places, start, stop)
 
         map_columns(sort_columns, X.T)
         self.own = Box(start, stop)
@@ -82,12 +80,13 @@ class SortedTable:
             _bisect(self.ordered, np.ascontiguousarray(X), self.radii, start, stop)
             return Box(start, stop)
 
-        def find_runs(c: slice) -> None:
-            values, places = _sorted(X.T[c])
-            start[c].ravel()[places], stop[c].ravel()[places] = runs(self.ordered[c], values, self.radii[c])
-
-        map_columns(find_runs, X.T)
+        map_columns(lambda c: self._write_runs(c, *_sorted(X.T[c]), start, stop), X.T)
         return Box(start, stop)
+
+    def _write_runs(
+        self, c: slice, values: np.ndarray, places: np.ndarray, start: np.ndarray, stop: np.ndarray
+    ) -> None:
+        start[c].ravel()[places], stop[c].ravel()[places] = runs(self.ordered[c], values, self.radii[c])
 
     def count(self, boxes: Box) -> np.ndarray:
         """The number of rows in each box."""

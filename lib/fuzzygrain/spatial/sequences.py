@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._jit import compiled
-from .bits import aligned, keep_and_count
+from .bits import empty_sets, keep_and_count
 
 WORDS = 4
 SAMPLE = 64 * WORDS
@@ -51,7 +51,7 @@ class Sequences:
                 cells[c].take(ranked, out=values[c], mode="clip")
         total = np.zeros(len(X))
         slots = np.full(len(self.keys) + 2, -1, dtype=np.int16)
-        live, sets = (aligned((count, WORDS), np.int64) for count in (len(X), 2 * SAMPLE + 1))
+        live, sets = empty_sets(len(X), WORDS), empty_sets(2 * SAMPLE + 1, WORDS)
         room = (slots, live, sets, np.empty(len(X), dtype=np.uint16))
         block = (values, order, own)
         _walk(self.columns, self.radii, self.ordered, self.lowest, self.members, block, room, total)

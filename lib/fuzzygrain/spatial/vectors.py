@@ -208,7 +208,7 @@ def padded(n: int) -> int:
 
 @compiled(forceinline=True)
 def on_a_line(room: np.ndarray) -> np.ndarray:
-    """All but 8 of some floats, starting on a cache line, so that a vector touches as few as it can."""
+    """All but 8 of some 8-byte items, starting on a cache line, so that a vector touches as few as it can."""
     start = -np.int64(room.ctypes.data) % 64 // 8
     return room[start : start + len(room) - 8]
 

@@ -97,11 +97,8 @@ def _take_turns(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
     Golden-ratio steps through the sorted rows make every prefix an even sample, in any row order.
     """
     keys = np.ascontiguousarray(np.vstack([columns[::-1], y]).T, dtype=">f8")  # whose bytes sort like 0 … 1
-    rows = (
-        keys.view(f"V{keys.strides[0]}")
-        .ravel()
-        .argsort(kind="stable")[(np.arange(len(y)) * (5**0.5 - 1) / 2 % 1).argsort()]
-    )
+    by_value = keys.view(f"V{keys.strides[0]}").ravel().argsort(kind="stable")
+    rows = by_value[(np.arange(len(y)) * (5**0.5 - 1) / 2 % 1).argsort()]
     by_class = y[rows].argsort(kind="stable")
     classes, turn = y[rows[by_class]], np.empty(len(y), dtype=np.intp)
     turn[by_class] = np.arange(len(y)) - classes.searchsorted(classes)

@@ -36,9 +36,8 @@ class GreedyOrders:
         radii, met = self._arrivals.pop(chosen)
         reaches = self._reaches[radii]
         nearest = self._table.nearest(chosen, reaches[0], reaches[-1], met)
-        scores = information(accuracies(nearest, self._table.starts, reaches)).sum(axis=1)[
-            :, : self._table.width
-        ]
+        terms = information(accuracies(nearest, self._table.starts, reaches))
+        scores = terms[..., : self._table.width].sum(axis=1)
         scores[:, list(chosen)] = np.inf
         best = scores.round(10).argmin(axis=1)
         for attribute in set(best.tolist()):

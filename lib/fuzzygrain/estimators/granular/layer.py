@@ -3,20 +3,8 @@
 import numpy as np
 
 from ...qp.kernels import Kernel
-from ...solver import fit_sphere
-from ...solver.balls import (
-    CENTRE_NORM,
-    GAMMA,
-    PURITY,
-    SIZE,
-    SPREAD,
-    SQUARED_RADIUS,
-    arrange,
-    distances,
-    enclose,
-    pass_down,
-    survey,
-)
+from ...solver import balls, fit_sphere
+from ...solver.balls import CENTRE_NORM, GAMMA, PURITY, SIZE, SPREAD, SQUARED_RADIUS
 from ...solver.dual import SINGLE_FIT_ROWS
 
 
@@ -39,36 +27,33 @@ class Layer:
         solver: str,
     ) -> None:
         self.attributes, self.rows = np.array(attributes), rows
-        points, starts, self._parents, spheres = arrange(X, y, rows, parent, self.attributes)
-        spheres[GAMMA], alpha = (
-            _gammas(starts, spheres[SPREAD], len(attributes), bandwidth),
-            np.zeros(len(rows)),
-        )
-        batch = solver == "auto" and C >= 1
-        for b in enclose(points, starts, spheres, alpha).tolist() if batch else range(len(starts) - 1):
+        points, starts, self._parents, spheres = balls.arrange(X, y, rows, parent, self.attributes)
+        spheres[GAMMA] = _gammas(starts, spheres[SPREAD], len(attributes), bandwidth)
+        alpha, batch = np.zeros(len(rows)), solver == "auto" and C >= 1
+        for b in balls.enclose(points, starts, spheres, alpha).tolist() if batch else range(len(starts) - 1):
             own = slice(starts[b], starts[b + 1])
             _solve_alone(points[own], spheres[:, b], alpha[own], C, solver)
-        self._depths = survey(points, starts, self._parents, spheres, alpha)
+        self._depths = balls.survey(points, starts, self._parents, spheres, alpha)
         self.starts, self._spheres = starts, spheres
         self.gammas, self.sizes, self.purities = spheres[GAMMA], spheres[SIZE], spheres[PURITY]
         self.labels, self.support = y[rows[starts[:-1]]], alpha.nonzero()[0]
         self.alpha, self._vectors = alpha[self.support], points.take(self.support, axis=0)
         self.ends = self.support.searchsorted(starts)
 
-    def radii(self, balls: np.ndarray | int) -> np.ndarray:
-        return np.sqrt(self._spheres[SQUARED_RADIUS, balls])
+    def radii(self, numbers: np.ndarray | int) -> np.ndarray:
+        return np.sqrt(self._spheres[SQUARED_RADIUS, numbers])
 
     def children(self, impure: np.ndarray, refinement: str) -> tuple[np.ndarray, np.ndarray]:
         """The next layer's `rows` and `parent`."""
-        places, parent = pass_down(self._parents, self._depths, impure, refinement == "literal")
+        places, parent = balls.pass_down(self._parents, self._depths, impure, refinement == "literal")
         if refinement == "pool":
             return np.sort(self.rows[places]), np.zeros_like(parent)
         return self.rows[places], parent
 
-    def distances(self, Z: np.ndarray, balls: np.ndarray) -> np.ndarray:
-        """[ball, row]: distances to the centres of `balls`. Z is scaled, and has every attribute."""
+    def distances(self, Z: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        """[ball, row]: distances to the centres of these balls. Z is scaled, and has every attribute."""
         new = Z.take(self.attributes, axis=1)
-        return distances(new, self._vectors, self.alpha, self.ends, self._spheres, balls)
+        return balls.distances(new, self._vectors, self.alpha, self.ends, self._spheres, numbers)
 
 
 def _gammas(
