@@ -44,7 +44,7 @@ def objectives(K, y, bounds, coef, b):
 def test_svm_reaches_the_optimum_of_cvxpy(seed, shape, kernel, exponent):
     X, y, s = problem(seed, shape)
     C, K = 10.0**exponent, kernel(X)
-    (coef,), (b,), _ = Planes(X, y, kernel, tol=1e-8).path(s, [C])
+    (coef,), (b,), *_ = Planes(X, y, kernel, tol=1e-8).path(s, [C])
     reference = qp.svm_dual(K, y, C, s)
     assert (y * coef >= 0).all() and (y * coef <= C * s).all()
     assert coef.sum() == pytest.approx(0, abs=1e-10 * C)
@@ -180,6 +180,6 @@ def test_a_long_unscaled_column_and_a_large_c_do_not_overflow_the_factor():
     for seed in range(8):
         rng = np.random.default_rng(seed)
         X, y = 300 * rng.random((600, 1)), rng.choice([-1.0, 1.0], 600)
-        (coef,), (b,), _ = Planes(X, y, kernel).path(np.ones(600), [1e5])
+        (coef,), (b,), *_ = Planes(X, y, kernel).path(np.ones(600), [1e5])
         free = (coef != 0) & (np.abs(coef) < 1e5)
         assert np.isfinite(coef).all() and kernel(X[free], X) @ coef + b == pytest.approx(y[free], abs=1e-3)

@@ -268,3 +268,14 @@ def test_pairs_of_classes_solved_in_threads_give_the_same_model(monkeypatch):
         fits.append(FuzzySVC().fit(rows, labels))
     np.testing.assert_array_equal(fits[0].dual_coef_, fits[1].dual_coef_)
     np.testing.assert_array_equal(fits[0].intercept_, fits[1].intercept_)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_copies_of_free_support_vectors_tie_on_the_margin(seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.integers(0, 3, (300, 3)).astype(float), rng.random(300) < 0.3
+    model = FuzzySVC(C=50, gamma=1.0, membership="uniform").fit(X, y)
+    free = model.support_vectors_[np.abs(model.dual_coef_[0]) < 50]
+    for values in model.decision_function(free), model.sweep(X, y, free, [{}])[1][0]:
+        assert len(free) > 10 and len(set(values)) <= 2
+        assert np.abs(values) == pytest.approx(1)

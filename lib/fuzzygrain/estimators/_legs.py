@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..qp.kernels import Kernel
 from ..solver.dual import MEMORY_ROWS
 from ..solver.held_out import HeldOut
+from ..solver.plane import snap
 from ._inputs import positive
 from ._pairs import Array, join, winners
 from ._training import Training
@@ -68,7 +69,7 @@ def _decisions(held_out: HeldOut, fold: Fold, leg: Leg, kernel: Kernel) -> Array
     training, pairs = fold.training, fold.training.pairs
     if not can_hold_out(leg.model, len(held_out.table), len(pairs.classes)):
         path = training.path(leg.model, leg.gamma, leg.Cs)
-        return (path.sums()(held_out.table[fold.test]) + path.intercepts).swapaxes(0, 1)
+        return snap(path.sums()(held_out.table[fold.test]) + path.intercepts, path.slacks).swapaxes(0, 1)
     s = training.memberships(leg.model, kernel) * training.weights[pairs.rows]
     ends: Any = np.bincount(fold.places[pairs.rows], s * pairs.signs, held_out.fitted)
     return held_out.decisions(kernel, ends, leg.Cs, positive("tol", leg.model.tol), fold.test)[..., None]

@@ -31,6 +31,7 @@ class CPath:
     codes: NDArray[np.intp]  # their classes
     coef: Array  # (support vector, C, rival of its class)
     intercepts: Array  # (C, pair)
+    slacks: Array  # (C, pair)
     normals: Array | None  # (C, pair, column): a linear kernel's w
 
     def at(self, step: int) -> "CPath":
@@ -39,7 +40,7 @@ class CPath:
         own = slice(None) if used.all() else used
         rows = (self.support[own], self.vectors[own], self.codes[own], self.coef[own, step])
         normals = None if self.normals is None else self.normals[step]
-        return CPath(self.kernel, self.membership, *rows, self.intercepts[step], normals)
+        return CPath(self.kernel, self.membership, *rows, self.intercepts[step], self.slacks[step], normals)
 
     def sums(self) -> Callable[[Array], Array]:
         """A function of new rows that gives the decisions less their intercepts: (row, C, pair)."""
@@ -83,26 +84,27 @@ class Training:
         check_backend(model.solver, int(pairs.sizes.max()))
         kernel = self.kernels.of(model, gamma)
         s = self.memberships(model, kernel)
-        coef, intercepts, normals = self._solve(s * self.weights[pairs.rows], Cs, kernel, tol, model.solver)
-        used = np.flatnonzero(coef.any(axis=0))
+        found = self._solve(s * self.weights[pairs.rows], Cs, kernel, tol, model.solver)
+        used = np.flatnonzero(found.coef.any(axis=0))
         rows, rivals = pairs.rows[used], len(self.classes) - 1
         support = np.flatnonzero(np.bincount(rows))
         stacked = np.zeros((len(support), len(Cs), rivals))
-        stacked[support.searchsorted(rows), :, pairs.rivals[used]] = coef.T[used]
+        stacked[support.searchsorted(rows), :, pairs.rivals[used]] = found.coef.T[used]
         mean, vectors = np.bincount(pairs.rows, s, n) / rivals, self.X.take(support, axis=0)
-        return CPath(kernel, mean, support, vectors, pairs.codes[support], stacked, intercepts, normals)
+        return CPath(kernel, mean, support, vectors, pairs.codes[support], stacked, *found[1:])
 
     def _solve(self, s: Array, Cs: Array, kernel: Kernel, tol: float, solver: str) -> Path:
         """Every pair: the small ones in a batch, and the others one by one."""
         pairs, linear = self.pairs, kernel.name == "linear"
-        coef, intercepts = np.empty((len(Cs), len(s))), np.empty((len(Cs), len(pairs)))
+        coef, (intercepts, slacks) = np.empty((len(Cs), len(s))), np.empty((2, len(Cs), len(pairs)))
         normals = np.empty((*intercepts.shape, self.X.shape[1])) if linear else None
         left = np.arange(len(pairs))
         if len(pairs) > 1 and solver == "auto" and not linear:
             check_bounds(s, Cs)
             dual, places = Dual(self._rows(self.kept), kernel), np.cumsum(self.weights > 0)[pairs.rows] - 1
             found = solve_planes(dual, places, pairs.starts, pairs.signs, s, Cs, tol)
-            coef, intercepts, left = found.beta, found.intercepts.T, left[~found.converged.all(axis=1)]
+            coef, intercepts, slacks = found.beta, found.intercepts.T, found.slack(tol).T
+            left = left[~found.converged.all(axis=1)]
         for k in left.tolist():
             # With two classes, the next membership at this gamma finds the kernel rows already computed.
             span, key = pairs.spans[k], (k, kernel, tol, solver)
@@ -110,10 +112,10 @@ class Training:
                 self._rows(pairs.rows[span]), pairs.signs[span], kernel, tol, solver, self._scratch
             )
             self._last_planes = {key: planes}
-            coef[:, span], intercepts[:, k], normal = planes.path(s[span], Cs)
+            coef[:, span], intercepts[:, k], slacks[:, k], normal = planes.path(s[span], Cs)
             if normals is not None:
                 normals[:, k] = normal
-        return Path(coef, intercepts, normals)
+        return Path(coef, intercepts, slacks, normals)
 
     def _rows(self, rising: NDArray[np.intp]) -> Array:
         return self.X if len(rising) == len(self.X) else self.X.take(rising, axis=0)

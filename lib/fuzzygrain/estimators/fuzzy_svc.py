@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 
 from .._threads import map_blocks
 from ..memberships import Membership
+from ..solver.plane import snap
 from ._inputs import positive
 from ._legs import Leg, Outputs, fit_legs, sweep_split
 from ._pairs import Array, join, pairs_of_classes, winners
@@ -101,7 +102,8 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         table = validate_data(self, X, skip_check_array=_is_clean(X), dtype=np.float64, reset=False)
 
         def decide(start: int, stop: int) -> Array:
-            return join(self._stretch * self._sums(table[start:stop]) + self.intercept_, len(self.classes_))
+            sums = snap(self._sums(table[start:stop]) + self._b, self._slacks) - self._b
+            return join(self._stretch * sums + self.intercept_, len(self.classes_))
 
         if len(self.classes_) == 2:
             return decide(0, len(table))
@@ -175,6 +177,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         self.kernel_, self.membership_ = fit.kernel, fit.membership
         self.support_, self.support_vectors_ = fit.support, fit.vectors
         self.intercept_ = self._stretch * fit.intercepts + shift
+        self._b, self._slacks = fit.intercepts, fit.slacks
         self._sums, self._codes, self._coef = fit.sums(), fit.codes, fit.coef
         return self
 

@@ -8,7 +8,7 @@ from .._threads import map_blocks
 from .dual import SINGLE_FIT_ROWS, SLICE, Dual, Solutions, blurred, box
 from .path import walk
 from .rows import Memory, memory_sizes, set_up
-from .state import BETA, DIAGONAL, SPARE, P, empty_state, state_of
+from .state import BETA, DIAGONAL, FAR, SPARE, P, empty_state, state_of
 from .tiles import Array, Form, Indices, pack, take
 
 BLOCK_VALUES = 4_000_000  # kernel values in the problems of one call, past which Ctrl-C would be kept waiting
@@ -24,7 +24,7 @@ def solve_planes(
     count, (tiles, form, _, _) = len(starts) - 1, pack(dual.kernel, dual.X)
     states = state_of(0, -y, *box(Cs[0] * s * y))
     states[P, : len(y)], states[DIAGONAL, : len(y)] = y, dual.diagonal[rows]
-    betas, reports = np.empty((len(Cs), len(y))), np.full((count, len(Cs), 3), np.inf)
+    betas, reports = np.empty((len(Cs), len(y))), np.full((count, len(Cs), 3), FAR)
 
     def work(a: int, b: int) -> None:
         heed()
@@ -33,7 +33,7 @@ def solve_planes(
     block = int(BLOCK_VALUES / (len(y) / count) ** 2)
     map_blocks(work, count, max(1, min(block, -(-count // 8))))
     least, greatest, noise = reports.transpose(2, 0, 1)
-    return Solutions(betas, least, greatest, ~blurred(noise, tol))
+    return Solutions(betas, least, greatest, noise, ~blurred(noise, tol))
 
 
 @compiled

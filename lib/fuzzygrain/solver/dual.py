@@ -42,7 +42,12 @@ class Solutions:
     beta: Array
     least: Array  # the least gradient among variables that can rise
     greatest: Array  # the greatest among those that can fall; `greatest - least` is the optimality gap
+    noise: Array  # the gradient's rounding error
     converged: NDArray[np.bool_]
+
+    def slack(self, tol: float) -> Array:
+        """How far from ±1 the decision value of a row on an SVM's margin may have been left."""
+        return np.minimum(np.maximum(self.greatest - self.least, 0) + 10 * self.noise, tol)
 
     @property
     def intercepts(self) -> Array:
@@ -128,7 +133,7 @@ class Dual:
         # Rounding may stand in for `tol`, but only while it is small beside the margin.
         allowed = max(tol, 1e-3 * np.abs(state[P]).max(), 1e-300)
         converged = (greatest - least <= np.maximum(tol, noise)) & (noise <= allowed)
-        return Solutions(found, least, greatest, converged)
+        return Solutions(found, least, greatest, noise, converged)
 
     def _refresh(self, state: Array) -> None:
         used, n = np.flatnonzero(state[BETA]), len(self.table)

@@ -11,7 +11,7 @@ import numpy as np
 from ..qp.kernels import Kernel
 from ..spatial.vectors import LANES
 from .dual import Dual, Scratch, box
-from .plane import check_bounds, warn_unless_converged
+from .plane import check_bounds, snap, warn_unless_converged
 from .state import G, P
 from .tiles import Array
 
@@ -38,4 +38,4 @@ class HeldOut:
         state = self._dual.start(y, *box(Cs[0] * ends))
         found = self._dual.solve(state, tol, Cs[1:] / Cs[:-1], watched=state[G, asked])
         warn_unless_converged(found)
-        return found.beta + (state[P, asked] + found.intercepts[:, None])
+        return snap(found.beta + (state[P, asked] + found.intercepts[:, None]), found.slack(tol)[:, None])

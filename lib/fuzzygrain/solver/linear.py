@@ -39,11 +39,11 @@ def solve_primal(X: Array, y: Array, s: Array, Cs: Array, tol: float) -> tuple[S
                 heed()
                 shares, settled = _minimise(Z, bounds, theta, shares, stiffness, tol)
                 beta, g = y * bounds * shares, y * (theta @ Z - 1) - theta[-1]
-                least, greatest, _ = measure(state_of(beta, g, lo, hi), len(y), 0.0)
+                least, greatest, noise = measure(state_of(beta, g, lo, hi), len(y), 0.0)
                 if converged := settled and greatest - least <= tol:
                     break
                 stiffness = min(stiffness * GROWTH, STIFFEST)
-            rows.append((beta, least, greatest, converged, theta[:-1].copy()))
+            rows.append((beta, least, greatest, noise, converged, theta[:-1].copy()))
     *found, normals = map(np.array, zip(*rows, strict=True))
     return Solutions(*found), normals
 

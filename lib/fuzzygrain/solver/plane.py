@@ -43,6 +43,7 @@ class Path(NamedTuple):
 
     coef: Array  # yα
     intercepts: Array
+    slacks: Array  # see `snap`
     normals: Array | None  # a linear kernel's w, with the digits that Σ coefᵢ·xᵢ loses on large values
 
 
@@ -71,7 +72,7 @@ class Planes:
             K = self.dual.kernel(X)
             answers = [qp.svm_dual(K, y, C, s) for C in Cs]
             coef = np.array([np.where(np.isin(np.arange(len(y)), a.support), a.coef, 0) for a in answers])
-            intercepts = np.array([answer.b for answer in answers])
+            intercepts, slacks = np.array([answer.b for answer in answers]), np.zeros(len(Cs))
         else:
             if self.linear and self._suits_primal(Cs[-1] * s.sum()):
                 found, normals = solve_primal(X, y, s, Cs, self.tol)
@@ -79,11 +80,11 @@ class Planes:
                 state = self.dual.start(y, *box(Cs[0] * s * y))
                 found = self.dual.solve(state, self.tol, Cs[1:] / Cs[:-1])
             warn_unless_converged(found)
-            coef, intercepts = found.beta, found.intercepts
+            coef, intercepts, slacks = found.beta, found.intercepts, found.slack(self.tol)
         if not self.linear:
-            return Path(coef, intercepts, None)
+            return Path(coef, intercepts, slacks, None)
         normals = np.einsum("ci,ij->cj", coef, X) if normals is None else normals
-        return Path(coef, intercepts - np.einsum("cj,j->c", normals, self.origin), normals)
+        return Path(coef, intercepts - np.einsum("cj,j->c", normals, self.origin), slacks, normals)
 
     def _suits_primal(self, total_bound: float) -> bool:
         """Whether the table is tall, or its values so large that rounding could drown the dual."""
@@ -102,9 +103,19 @@ def fit_plane(
 ) -> Plane:
     """The SVM with labels `signs` (±1) and 0 ≤ αᵢ ≤ `bounds`ᵢ."""
     X = plain(X)
-    (coef,), (intercept,), normals = Planes(X, plain(signs), kernel, tol, backend).path(plain(bounds), [1.0])
+    planes = Planes(X, plain(signs), kernel, tol, backend)
+    (coef,), (intercept,), _, normals = planes.path(plain(bounds), [1.0])
     support, normal = np.flatnonzero(coef), None if normals is None else normals[0]
     return Plane(kernel, support, X[support], coef[support], float(intercept), normal)
+
+
+def snap(decisions: Array, slacks: Array) -> Array:
+    """Decision values within the solver's error of −1, 0 or 1 become exactly that.
+
+    Every copy of a free support vector lies on a margin. Those rows tie, and the error must not rank them.
+    """
+    exact = np.rint(decisions).clip(-1, 1)
+    return np.where(np.abs(decisions - exact) <= slacks, exact, decisions)
 
 
 def origin_for(kernel: Kernel, X: Array) -> Array:
