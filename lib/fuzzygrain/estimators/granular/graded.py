@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._threads import map_blocks, thread_count
+from ..._threads import map_blocks
 from ...density.rough import information
 from ...spatial.vectors import padded
 from ...spatial.votes import Voters
@@ -57,7 +57,7 @@ class GradedInformation:
         """[a, class, other class]: the vote that the judges of a class give to the other."""
         rows, vote = self._judges[judges], self._voters.left_out
         if len(field) > len(self._y) + WIDE:  # share out the attributes, so that each is read once
-            size = padded(1 + len(field) // thread_count())
+            size = padded(1 + len(field) // 4)
             return np.concatenate(map_blocks(lambda a, b: vote(rows, base, field[a:b]), len(field), size))
         size = 1 + THREAD_WORK // (len(self._y) * (len(base) + len(field)))
         return np.add.reduce(map_blocks(lambda a, b: vote(rows[a:b], base, field), len(rows), size))
